@@ -1,0 +1,69 @@
+package stockfile
+
+import (
+	"iter"
+	"strings"
+)
+
+// Line is one quantity in a stock file.
+type Line struct {
+	Row       int
+	Warehouse string // an id or a name, as written; empty if the file gives none
+	Code      string // a SKU or an alias
+	Quantity  int32
+	UnitCost  string // a decimal number, or empty
+}
+
+// Lines is a list of Line that takes 20 bytes a line beside its text, and has no pointers to burden the collector.
+type Lines struct {
+	packed     []packedLine
+	text       strings.Builder // each line's code and then its cost
+	warehouses []string
+	indexOf    map[string]uint32
+}
+
+type packedLine struct {
+	row, quantity               int32
+	warehouse, codeEnd, costEnd uint32
+}
+
+// Len returns the number of lines.
+func (l *Lines) Len() int { return len(l.packed) }
+
+// At returns a line by its index.
+func (l *Lines) At(index int) Line {
+	line, text, start := l.packed[index], l.text.String(), uint32(0)
+	if index > 0 {
+		start = l.packed[index-1].costEnd
+	}
+	return Line{
+		Row: int(line.row), Warehouse: l.warehouses[line.warehouse], Quantity: line.quantity,
+		Code: text[start:line.codeEnd], UnitCost: text[line.codeEnd:line.costEnd],
+	}
+}
+
+// All yields the lines in the file's order. It may be ranged over more than once.
+func (l *Lines) All() iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for index := range l.packed {
+			if !yield(l.At(index)) {
+				return
+			}
+		}
+	}
+}
+
+// Warehouses returns each spelling of Line.Warehouse once, in order of first appearance.
+func (l *Lines) Warehouses() []string { return l.warehouses }
+
+func (l *Lines) add(line Line) {
+	warehouse, known := l.indexOf[line.Warehouse]
+	if !known {
+		warehouse = uint32(len(l.warehouses))
+		l.indexOf[line.Warehouse], l.warehouses = warehouse, append(l.warehouses, line.Warehouse)
+	}
+	l.text.WriteString(line.Code)
+	codeEnd := uint32(l.text.Len())
+	l.text.WriteString(line.UnitCost)
+	l.packed = append(l.packed, packedLine{int32(line.Row), line.Quantity, warehouse, codeEnd, uint32(l.text.Len())})
+}

@@ -1,0 +1,151 @@
+package stockfile
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/entrepot-inventory/entrepot/internal/sheet"
+)
+
+// StockOptions say how to read a stock file. The zero value recognises it by its header.
+type StockOptions struct {
+	sheet.Options
+	Layout  string // one of Layouts, to accept no other
+	Columns StockColumns
+}
+
+// StockColumns are the headers of columns that the user names. Those left empty go by their usual names.
+type StockColumns struct {
+	SKU, Quantity, Warehouse, UnitCost string
+}
+
+// Stock is the content of a stock file.
+type Stock struct {
+	Summary
+	Layout string
+	Basis  Basis
+	Lines  *Lines
+}
+
+// ReadStock reads a stock file in any known layout, or by the columns that the user names.
+//
+// Of Amazon's rows, those that are unsellable or repeat an earlier row's FNSKU give a line of 0. To leave them out would
+// let a SKU keep an earlier report's figure for units that are now counted elsewhere.
+func ReadStock(file io.Reader, options StockOptions) (*Stock, error) {
+	if options.Layout != "" && !slices.Contains(Layouts(), options.Layout) {
+		return nil, sheet.Invalidf("the layout %.40q is unknown: use one of %s", options.Layout, strings.Join(Layouts(), ", "))
+	}
+	table, err := sheet.Open(file, options.Options, sheet.Header{Wanted: options.wanted(), Matches: func(cells []string) bool {
+		_, found := recognise(newHeader(cells), options)
+		return found
+	}})
+	if err != nil {
+		return nil, err
+	}
+	stock := &Stock{Lines: &Lines{indexOf: map[string]uint32{}}}
+	err = read(table, &stock.Summary, func(r *reading) error {
+		layout, _ := recognise(r.header, options)
+		stock.Layout, stock.Basis = layout.name, layout.basis
+		s := stockReading{reading: r, lines: stock.Lines, firstRowOf: map[string]int32{}}
+		if err := s.bindLayout(layout); err != nil {
+			return err
+		}
+		return r.eachSKU(s.sku, s.readRow)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return stock, nil
+}
+
+func (o StockOptions) wanted() string {
+	columns := []string{cmp.Or(o.Columns.SKU, "sku"), cmp.Or(o.Columns.Quantity, "quantity"), o.Columns.Warehouse, o.Columns.UnitCost}
+	if o.Layout != "" {
+		return fmt.Sprintf("the columns of the layout %s: export the file again, or choose another layout", o.Layout)
+	}
+	return fmt.Sprintf("the columns %q: rename yours, or say which column is which", slices.DeleteFunc(columns, func(name string) bool { return name == "" }))
+}
+
+type stockReading struct {
+	*reading
+	lines      *Lines
+	firstRowOf map[string]int32 // by FNSKU
+
+	sku, quantityColumn, warehouse, cost, recount, unavailable, fnsku, condition int
+	warehouseColumns                                                             []int
+}
+
+func (s *stockReading) bindLayout(l layout) error {
+	err := s.bindAll([]binding{
+		{&s.sku, SKU, l.sku}, {&s.quantityColumn, Quantity, l.quantity}, {&s.recount, Quantity, l.recount},
+		{&s.warehouse, Warehouse, l.warehouse}, {&s.cost, UnitCost, l.unitCost},
+		{&s.unavailable, "unavailable", l.unavailable}, {&s.fnsku, "fnsku", l.fnsku}, {&s.condition, "condition", l.condition},
+	})
+	s.warehouseColumns = l.warehouseColumns(s.header)
+	for _, column := range s.warehouseColumns {
+		s.use(Quantity, column)
+	}
+	return err
+}
+
+func (s *stockReading) readRow(row sheet.Row, sku string) error {
+	for _, column := range s.warehouseColumns {
+		if err := s.readLine(row, column, Line{Code: sku, Warehouse: s.table.Header.Cell(column)}); err != nil {
+			return err
+		}
+	}
+	if s.warehouseColumns != nil {
+		return nil
+	}
+	if err := s.checkLength(row, s.warehouse); err != nil {
+		return err
+	}
+	column := s.quantityColumn
+	if !isBlank(row.Cell(s.recount)) {
+		column = s.recount
+	}
+	return s.readLine(row, column, Line{Code: sku, Warehouse: row.Cell(s.warehouse)})
+}
+
+func (s *stockReading) readLine(row sheet.Row, column int, line Line) (err error) {
+	if isBlank(row.Cell(column)) {
+		s.summary.Skipped.BlankQuantity++
+		return nil
+	}
+	if s.lines.Len() == sheet.MaxRows || s.lines.text.Len() > sheet.MaxBytes {
+		return sheet.TooLargef("the file has more than %d quantities or %d MiB of codes: split it", sheet.MaxRows, sheet.MaxBytes>>20)
+	}
+	line.Row = row.Number
+	if line.Quantity, err = s.quantity(row, column); err != nil {
+		return err
+	}
+	if line.UnitCost, err = s.unitCost(row, s.cost); err != nil {
+		return err
+	}
+	if units := row.Cell(s.unavailable); !isBlank(units) && units != "0" {
+		s.warn("row %d: the quantity of %q includes %.20s units that the file calls unavailable", row.Number, line.Code, units)
+	}
+	if condition := row.Cell(s.condition); condition != "" && !strings.EqualFold(condition, "SELLABLE") || s.repeatsFNSKU(row, line.Code) {
+		line.Quantity = 0
+	}
+	s.lines.add(line)
+	return nil
+}
+
+func (s *stockReading) repeatsFNSKU(row sheet.Row, sku string) bool {
+	fnsku := strings.ToUpper(row.Cell(s.fnsku))
+	if isBlank(fnsku) {
+		return false
+	}
+	identity := fnsku + "\x00" + row.Cell(s.warehouse)
+	first, repeats := s.firstRowOf[identity]
+	if repeats {
+		s.warn("row %d: %q shares the FNSKU %.40s with row %d, so their stock is counted once, there", row.Number, sku, fnsku, first)
+	} else {
+		s.firstRowOf[identity] = int32(row.Number)
+	}
+	return repeats
+}
