@@ -1,0 +1,191 @@
+package warehouse
+
+import (
+	"cmp"
+	"slices"
+)
+
+const maxExclusiveSalesPerSKU = 100
+
+var (
+	sales      = Table{Name: "sales", Watched: true}
+	saleBuyers = Table{Name: "sale_buyers"}
+)
+
+// SaleTerms is what an operator chooses about a flash sale.
+type SaleTerms struct {
+	SKU       Name  `json:"sku"`
+	Quantity  int64 `json:"quantity"`
+	PerBuyer  int64 `json:"per_buyer"`
+	StartTime Time  `json:"start_time"`
+	EndTime   Time  `json:"end_time"`
+	// Exclusive keeps what remains from ordinary orders until the sale ends.
+	Exclusive bool `json:"exclusive"`
+}
+
+// Sale offers a limited number of units of one SKU for a limited time.
+type Sale struct {
+	ID Name `json:"code"`
+	SaleTerms
+	Sold    int64 `json:"sold"`
+	Version int64 `json:"version"`
+}
+
+// Address implements Row.
+func (s Sale) Address() Address { return Address{sales, s.ID.Key()} }
+
+// Remaining is what the sale can still sell.
+func (s Sale) Remaining() int64 { return max(0, s.Quantity-s.Sold) }
+
+// SaleBuyer is what one buyer holds of a sale.
+type SaleBuyer struct {
+	Sale  Name  `json:"sale"`
+	Buyer ID    `json:"buyer"`
+	Units int64 `json:"units"`
+}
+
+// Address implements Row.
+func (b SaleBuyer) Address() Address {
+	return Address{saleBuyers, b.Sale.Key() + keySeparator + b.Buyer.Key()}
+}
+
+// SetAside ties a stocked SKU to an exclusive sale, each unit of which takes Units of it.
+type SetAside struct {
+	Sale  Name  `json:"sale"`
+	Units int64 `json:"units"`
+}
+
+// setAside is what exclusive sales keep from an order. A sale's own orders yield only to the sales that came before it.
+func (tx *Tx) setAside(sku SKU, asking Name) (units int64) {
+	for _, claim := range sku.SetAside {
+		if claim.Sale == asking {
+			break
+		}
+		if sale, _ := get(tx, Sale{ID: claim.Sale}); tx.now < sale.EndTime {
+			units += min(sale.Remaining()*claim.Units, maxQuantity*maxWarehouses)
+		}
+	}
+	return units
+}
+
+func (tx *Tx) sale(field string, id Name) (Sale, error) {
+	if err := id.Check(field); err != nil {
+		return Sale{}, err
+	}
+	sale, found := get(tx, Sale{ID: id})
+	if !found {
+		return Sale{}, refuseUnknown("sale", id)
+	}
+	return sale, nil
+}
+
+// GetSale is the query for one sale.
+type GetSale struct{ ID Name }
+
+// Answer implements Query.
+func (q GetSale) Answer(tx *Tx) (Sale, error) { return tx.sale("id", q.ID) }
+
+// PutSale creates a sale or replaces its terms. What it has sold stays sold.
+type PutSale struct {
+	GetSale
+	SaleTerms
+}
+
+// Decide implements Command.
+func (c PutSale) Decide(tx *Tx) error {
+	if err := cmp.Or(c.ID.Check("id"), checkQuantity("quantity", c.Quantity, 1), checkQuantity("per_buyer", c.PerBuyer, 0)); err != nil {
+		return err
+	}
+	if c.StartTime <= 0 || c.EndTime <= c.StartTime {
+		return Refuse(Invalid, "start_time and end_time are required, and the end must come after the start")
+	}
+	sku, err := tx.sku(c.SKU)
+	if err != nil {
+		return err
+	}
+	sale, found := get(tx, Sale{ID: c.ID.trimmed()})
+	if found && sale.SKU != sku.Code {
+		return Refuse(WrongState, "sale %q is of %q, and its sku cannot change: make a new sale", sale.ID, sale.SKU)
+	}
+	sale.SaleTerms = c.SaleTerms
+	sale.SKU, sale.PerBuyer = sku.Code, cmp.Or(c.PerBuyer, 1)
+	tx.putSale(sale)
+
+	for _, line := range sku.recipe() {
+		part, _ := get(tx, SKU{Code: line.SKU})
+		part.SetAside = slices.DeleteFunc(slices.Clone(part.SetAside), func(claim SetAside) bool {
+			other, _ := get(tx, Sale{ID: claim.Sale})
+			return !other.Exclusive || other.EndTime <= tx.now
+		})
+		if sale.Exclusive && !slices.ContainsFunc(part.SetAside, func(claim SetAside) bool { return claim.Sale == sale.ID }) {
+			part.SetAside = append(part.SetAside, SetAside{sale.ID, line.Quantity})
+		}
+		if len(part.SetAside) > maxExclusiveSalesPerSKU {
+			return Refuse(TooLarge, "%q has %d exclusive sales that have not ended, which is the limit", part.Code, maxExclusiveSalesPerSKU)
+		}
+		tx.put(part)
+	}
+	return nil
+}
+
+func (tx *Tx) putSale(sale Sale) {
+	sale.Version++
+	tx.put(sale)
+}
+
+// enterSale checks that the order may hold this many units of its sale, if it is in one.
+func (o *order) enterSale(units int64, mustBeOpen bool) error {
+	if o.Sale == "" {
+		return nil
+	}
+	sale, err := o.tx.sale("sale", o.Sale)
+	if err != nil {
+		return err
+	}
+	o.Sale = sale.ID
+	if o.Buyer == "" {
+		return Refuse(Invalid, "buyer is required in a sale, which limits what each buyer gets")
+	}
+	if len(o.Lines) != 1 || o.Lines[0].SKU != sale.SKU {
+		return Refuse(Invalid, "lines must name only %q, which is what sale %q offers", sale.SKU, sale.ID)
+	}
+	more := units - o.SaleUnits
+	switch now := o.tx.now; {
+	case more <= 0:
+		return nil
+	case mustBeOpen && (now < sale.StartTime || now >= sale.EndTime):
+		return Refuse(SaleNotOpen, "sale %q runs from %s to %s", sale.ID, sale.StartTime, sale.EndTime)
+	case more > sale.Remaining():
+		return Refuse(SoldOut, "sale %q has %d left; units come back when a hold expires", sale.ID, sale.Remaining())
+	}
+	if buyer, _ := get(o.tx, SaleBuyer{Sale: sale.ID, Buyer: o.Buyer}); buyer.Units+more > sale.PerBuyer {
+		return Refuse(BuyerLimit, "sale %q allows %d per buyer, and buyer %q has %d", sale.ID, sale.PerBuyer, o.Buyer, buyer.Units)
+	}
+	return nil
+}
+
+// sets counts the units of the order's first line that a figure amounts to. Part of a bundle counts as one.
+func (o *order) sets(figure func(Allocation) int64) (sets int64) {
+	for _, part := range o.Lines[0].recipe() {
+		sets = max(sets, (o.sum(part.SKU, figure)+part.Quantity-1)/part.Quantity)
+	}
+	return sets
+}
+
+// settleSale makes the sale's counts agree with what the order now keeps.
+func (o *order) settleSale() {
+	if o.Sale == "" {
+		return
+	}
+	change := o.sets(Allocation.kept) - o.SaleUnits
+	if change == 0 {
+		return
+	}
+	sale, _ := get(o.tx, Sale{ID: o.Sale})
+	buyer, _ := get(o.tx, SaleBuyer{Sale: o.Sale, Buyer: o.Buyer})
+	o.SaleUnits += change
+	sale.Sold += change
+	buyer.Units += change
+	o.tx.putSale(sale)
+	o.tx.put(buyer)
+}
