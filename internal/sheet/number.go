@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,9 @@ func parseNumeral(cell string) (n numeral) {
 	if len(cell) > maxNumberBytes {
 		return n
 	}
+	if whole, fraction, found := strings.Cut(cell, "."); found && len(fraction) != 3 && isDigits(whole) && isDigits(fraction) {
+		return numeral{fits: point, ifPoint: cell} // by far the most common, so it is spared the patterns
+	}
 	sign, digits := "", cell
 	if strings.Trim(cell, "0123456789.,") != "" {
 		sign, digits = cutSignAndCurrency(typography.Replace(norm.NFKC.String(cell)))
@@ -54,6 +58,8 @@ func parseNumeral(cell string) (n numeral) {
 	}
 	return n
 }
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // cutSignAndCurrency takes -5, 5- and an accountant's (5), with a currency on either side of the sign.
 func cutSignAndCurrency(text string) (sign, digits string) {
@@ -114,9 +120,7 @@ func (t *Table) Number(row Row, column int) (decimal.Decimal, error) {
 // decide returns the decimal mark for an ambiguous cell. Neither or both mean that the file does not tell.
 func (t *Table) decide(row Row, column int) (marks, error) {
 	cell := row.Cell(column)
-	// A workbook stores its numbers with a point. Only those typed in as text can follow another custom.
-	_, notStored := strconv.ParseFloat(cell, 64)
-	stored := t.Format == XLSX && notStored == nil
+	stored := t.looksStored(cell)
 	if t.decimalMark != 0 {
 		if stored {
 			return point, nil
@@ -141,6 +145,19 @@ func (t *Table) decide(row Row, column int) (marks, error) {
 	return seen, nil
 }
 
+// looksStored reports whether a cell is spelt as a workbook stores a number: with a point, whatever the user's custom,
+// and no trailing zero. Only numbers typed in as text tell of that custom.
+func (t *Table) looksStored(cell string) bool {
+	if t.Format != XLSX {
+		return false
+	}
+	_, err := strconv.ParseFloat(cell, 64)
+	return err == nil && !strings.HasSuffix(cell, "0")
+}
+
+// HoldsCodes tells Number to draw no conclusions from a column, where 1.5 would be a name and not a number.
+func (t *Table) HoldsCodes(column int) { t.codeColumns = append(t.codeColumns, column) }
+
 // gatherEvidence reads the table once more for numbers that only one decimal mark fits. A column with none of its own
 // follows the columns that hold nothing but numbers.
 func (t *Table) gatherEvidence() error {
@@ -150,7 +167,7 @@ func (t *Table) gatherEvidence() error {
 			return err
 		}
 		for column, cell := range row.Cells[:min(len(row.Cells), len(evidence))] {
-			if strings.Trim(cell, "0123456789-") == "" || hasText[column] && !strings.ContainsAny(cell, ".,，．") {
+			if strings.Trim(cell, "0123456789-") == "" || t.looksStored(cell) || hasText[column] && !strings.ContainsAny(cell, ".,，．") {
 				continue
 			}
 			switch fits := parseNumeral(cell).fits; fits {
@@ -163,7 +180,7 @@ func (t *Table) gatherEvidence() error {
 	}
 	var shared marks
 	for column, seen := range evidence {
-		if !hasText[column] {
+		if !hasText[column] && !slices.Contains(t.codeColumns, column) {
 			shared |= seen
 		}
 	}

@@ -52,7 +52,8 @@ func TestAmbiguousNumbers(t *testing.T) {
 		"the user's word":          {content: "sku;n\nA;1.234", mark: ",", want: "1234"},
 		"nothing to go by":         {content: "sku;n\nA;1.234\nB;7"},
 		"both marks":               {content: "sku;n\nA;1.234\nB;2,5\nC;2.5"},
-		"a column of text":         {content: "sku;n\nA;1.234\n2.5;7"},
+		"a column of text":         {content: "sku;n;size\nA;1.234;XL\nB;7;2.5"},
+		"a column of codes":        {content: "sku;n\n1.1;1.234\n1.2;7"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := readNumbers(test.content, sheet.Options{DecimalMark: test.mark})

@@ -75,6 +75,7 @@ type Table struct {
 	rows        iter.Seq2[Row, error]
 	decimalMark marks   // as the user stated it
 	evidence    []marks // by column; nil until an ambiguous number calls for it
+	codeColumns []int
 	spool       *os.File
 	workbook    io.Closer
 }

@@ -27,6 +27,7 @@ func visit(file io.Reader, options sheet.Options, each func(*sheet.Table, sheet.
 		return err
 	}
 	defer func() { err = errors.Join(err, table.Close()) }()
+	table.HoldsCodes(0)
 	for row, err := range table.Rows() {
 		if err == nil {
 			err = each(table, row)
@@ -90,10 +91,10 @@ func TestRefusals(t *testing.T) {
 		content string
 		options sheet.Options
 	}{
-		"the file is empty":                     {content: "\n\n"},
-		"row 3 is not valid UTF-8":              {content: "sku,n\nA,1\n\xb1\xad,1"},
+		"the file is empty": {content: "\n\n"},
+		"row 3 is not valid UTF-8 text: name the file's encoding with --encoding": {content: "sku,n\nA,1\n\xb1\xad,1"},
 		"row 2 is not valid UTF-8":              {content: "\ufeffsku,n\n\xff,1"},
-		"with --encoding":                       {content: "s\x00k\x00u\x00"},
+		"row 1 contains a NUL byte":             {content: "s\x00k\x00u\x00"},
 		"row 2 is not valid shift_jis":          {"sku,n\nA,\x81", sheet.Options{Encoding: "shift_jis"}},
 		`--encoding "klingon" is unknown`:       {"sku,n", sheet.Options{Encoding: "klingon"}},
 		`the decimal mark is "." or ","`:        {"sku,n", sheet.Options{DecimalMark: ";"}},

@@ -59,8 +59,11 @@ func textRows(text io.Reader, separator byte, encodingName string, valid func([]
 		scanner.Split(splitter.split)
 		number := 1
 		for ; scanner.Scan(); number++ {
-			// NUL is UTF-16 read as something else.
-			if line := scanner.Bytes(); !valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			if bytes.IndexByte(scanner.Bytes(), 0) >= 0 {
+				yield(Row{}, Invalidf("row %d contains a NUL byte: remove it or, if the file is UTF-16, say so with --encoding utf-16le", number))
+				return
+			}
+			if !valid(scanner.Bytes()) {
 				yield(Row{}, Invalidf("row %d is not valid %s text: name the file's encoding with --encoding, such as gb18030, shift_jis or windows-1252, or save it as UTF-8", number, encodingName))
 				return
 			}

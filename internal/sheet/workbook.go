@@ -2,8 +2,10 @@ package sheet
 
 import (
 	"archive/zip"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 	"regexp"
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 )
 
 const (
@@ -20,6 +23,8 @@ const (
 	spillBytes = 4 << 20
 	// maxCells counts empty cells too. They take no room in the file, but time to read.
 	maxCells = 100 * MaxRows
+	// maxDepth bounds the nesting of XML elements.
+	maxDepth = 100
 )
 
 func (t *Table) openWorkbook(size int64, wanted string) (views []view, err error) {
@@ -30,6 +35,13 @@ func (t *Table) openWorkbook(size int64, wanted string) (views []view, err error
 	}
 	if err := checkUnpackedSize(archive); err != nil {
 		return nil, err
+	}
+	for _, part := range archive.File {
+		if holdsCells(part) {
+			if err := checkWellFormed(part); err != nil {
+				return nil, fmt.Errorf("%s: %w", part.Name, err)
+			}
+		}
 	}
 	book, err := excelize.OpenFile(t.spool.Name(), excelize.Options{UnzipSizeLimit: MaxUnpackedBytes, UnzipXMLSizeLimit: spillBytes})
 	if book != nil {
@@ -57,9 +69,9 @@ func (t *Table) openWorkbook(size int64, wanted string) (views []view, err error
 func checkUnpackedSize(archive *zip.Reader) error {
 	var total, resident uint64
 	for _, part := range archive.File {
-		size, name := min(part.UncompressedSize64, MaxUnpackedBytes+1), strings.ToLower(part.Name)
+		size := min(part.UncompressedSize64, MaxUnpackedBytes+1)
 		total += size
-		if spills := name == "xl/sharedstrings.xml" || strings.HasPrefix(name, "xl/worksheets/sheet"); !spills || size <= spillBytes {
+		if !holdsCells(part) || size <= spillBytes {
 			resident += size
 		}
 	}
@@ -70,6 +82,43 @@ func checkUnpackedSize(archive *zip.Reader) error {
 		return TooLargef("the workbook's pictures, styles and other parts unpack to more than %d MiB: save the sheet as CSV", maxResidentBytes>>20)
 	}
 	return nil
+}
+
+// holdsCells tells the parts that excelize streams, by the names that it goes by.
+func holdsCells(part *zip.File) bool {
+	name := strings.ToLower(part.Name)
+	return name == "xl/sharedstrings.xml" || strings.HasPrefix(name, "xl/worksheets/sheet")
+}
+
+// checkWellFormed is needed because excelize takes broken XML for the end of a sheet, and would drop the rows after it.
+func checkWellFormed(part *zip.File) error {
+	content, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	limited := &io.LimitedReader{R: content}
+	decoder := xml.NewDecoder(limited)
+	decoder.CharsetReader = charset.NewReaderLabel
+	for depth := 0; depth <= maxDepth; {
+		limited.N = MaxRowBytes
+		token, err := decoder.Token()
+		switch {
+		case limited.N == 0:
+			return TooLargef("a value is longer than %d MiB: shorten it", MaxRowBytes>>20)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		switch token.(type) {
+		case xml.StartElement:
+			depth++
+		case xml.EndElement:
+			depth--
+		}
+	}
+	return fmt.Errorf("elements nest more than %d deep", maxDepth)
 }
 
 // blameWorkbook, when deferred, turns what excelize makes of a damaged file, a panic included, into a refusal.

@@ -54,6 +54,11 @@ func TestStoredValues(t *testing.T) {
 	require.Equal(t, "7 1.234", numbers)
 }
 
+func TestStoredNumbersSayNothingOfThoseTypedAsText(t *testing.T) {
+	_, err := readNumbers(withRows(t, `<row><c/><c t="str"><v>1.200</v></c></row><row><c/><c><v>2.5</v></c></row>`), sheet.Options{})
+	require.ErrorContains(t, err, `"1.200" is ambiguous`)
+}
+
 func TestSheetsAndNumberFormats(t *testing.T) {
 	book := excelize.NewFile()
 	require.NoError(t, book.SetCellStr("Sheet1", "A1", "Cover page"))
@@ -92,6 +97,18 @@ func TestAWorkbookThatUnpacksPastTheLimit(t *testing.T) {
 			return err
 		}), sheet.Options{})
 		require.ErrorIs(t, err, sheet.ErrTooLarge, name)
+	}
+}
+
+func TestADamagedSheetIsNotReadInPart(t *testing.T) {
+	const good = `<row><c><v>1</v></c></row>`
+	for damage, want := range map[string]error{
+		`<row><c t="str"><v>R&D</v></c></row>`:   sheet.ErrInvalid,
+		strings.Repeat("<c>", 200):               sheet.ErrInvalid,
+		strings.Repeat("x", 2*sheet.MaxRowBytes): sheet.ErrTooLarge,
+	} {
+		_, err := readRows(withRows(t, good+damage+good), sheet.Options{})
+		require.ErrorIs(t, err, want)
 	}
 }
 

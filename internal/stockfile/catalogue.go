@@ -67,6 +67,10 @@ func ReadCatalogue(file io.Reader, options sheet.Options) (*Catalogue, error) {
 			r.use(Alias, column)
 		}
 		return r.eachSKU(c.sku, func(row sheet.Row, sku string) error {
+			if len(row.Cells) == 1 && table.Format != sheet.XLSX {
+				r.warn("row %d: %.60q has no other cells, so it is taken for a note and skipped", row.Number, sku)
+				return nil
+			}
 			entry, err := c.readEntry(row, sku)
 			catalogue.Entries = append(catalogue.Entries, entry)
 			return err

@@ -13,6 +13,7 @@ import (
 const catalogueFile = `SKU,Product name,Unit cost (CNY),Aliases,Barcode,Alias units,Alias warehouse
 MUG,Tea mug,12.50,X01; 42:77,0123456789012,,
 MUG,,,CARTON,CARTON,12,us
+Exported on Monday
 `
 
 func TestCatalogue(t *testing.T) {
@@ -24,6 +25,8 @@ func TestCatalogue(t *testing.T) {
 			{Row: 2, SKU: "MUG", Name: "Tea mug", UnitCost: "12.5", Aliases: []string{"X01", "42:77", "0123456789012"}, AliasUnits: 1},
 			{Row: 3, SKU: "MUG", Aliases: []string{"CARTON"}, AliasUnits: 12, AliasWarehouse: "us"},
 		}, catalogue.Entries)
+		require.Len(t, catalogue.Warnings, 1)
+		require.Contains(t, catalogue.Warnings[0], "taken for a note")
 	}
 }
 

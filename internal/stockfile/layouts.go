@@ -52,7 +52,7 @@ var layouts = []layout{
 		sku: names{"SKU"},
 		besideWarehouses: names{
 			"Handle", "Title", "Option1 Name", "Option1 Value", "Option2 Name", "Option2 Value", "Option3 Name", "Option3 Value",
-			"SKU", "HS Code", "COO",
+			"SKU", "HS Code", "COO", "Note", "Notes", "Remark", "Remarks", "Comment", "Comments", "备注",
 		},
 	},
 	{

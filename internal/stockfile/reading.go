@@ -110,6 +110,7 @@ var totalsLabel = regexp.MustCompile(`^(?i:(?:grand |sub-? ?)?totals?|[合总總
 
 // eachSKU visits the rows that have a SKU, and counts the others.
 func (r *reading) eachSKU(column int, visit func(row sheet.Row, sku string) error) error {
+	r.table.HoldsCodes(column)
 	for row, err := range r.table.Rows() {
 		if err != nil {
 			return err

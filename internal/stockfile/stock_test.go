@@ -56,7 +56,7 @@ var stockFiles = map[string]struct {
 		layout:  "shopify-on-hand", basis: stockfile.OnHand, lines: "2:Dock:MUG:9:", warning: "includes 2 units",
 	},
 	"Shopify, a column per location": {
-		content: shopify + "Dock,Stock\nm,Mug,,,,,,,MUG,,,3,not stocked\np,Pan,,,,,,,PAN,,,0,8\n",
+		content: shopify + "Dock,Stock,Remarks\nm,Mug,,,,,,,MUG,,,3,not stocked,checked\np,Pan,,,,,,,PAN,,,0,8\n",
 		layout:  "shopify-available", basis: stockfile.NetOfPicking, lines: "2:Dock:MUG:3: 3:Dock:PAN:0: 3:Stock:PAN:8:", skipped: stockfile.Skipped{BlankQuantity: 1},
 	},
 	"Magento": {
