@@ -27,7 +27,7 @@ const (
 var (
 	currency = regexp.MustCompile(`(?:US|HK|NT|AU|CA|NZ|CN|JP|[ACRS])?\p{Sc}|[元円]|CNY|RMB|USD|EUR|GBP|JPY|HKD|CAD|AUD|CHF`)
 	// pointNumber allows digits in groups of three, or in India's groups of two and three.
-	pointNumber = regexp.MustCompile(`^(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)(?:[eE][+-]?0?\d\d?)?$`)
+	pointNumber = regexp.MustCompile(`^(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+|\d+(?:\.\d+)?[eE][+-]?0?\d\d?)$`)
 	typography  = strings.NewReplacer("−", "-", "–", "-", "’", "'")
 	swapMarks   = strings.NewReplacer(".", ",", ",", ".")
 	ungroup     = strings.NewReplacer(",", "", " ", "", "'", "")

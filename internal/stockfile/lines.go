@@ -14,12 +14,20 @@ type Line struct {
 	UnitCost  string // a decimal number, or empty
 }
 
-// Lines is a list of Line that takes 20 bytes a line beside its text, and has no pointers to burden the collector.
+// Lines is a list of Line that takes 20 bytes a line beside its text. It grows by blocks, so it is never copied whole.
 type Lines struct {
-	packed     []packedLine
-	text       strings.Builder // each line's code and then its cost
+	blocks     []*block
+	count      int
+	textBytes  int
 	warehouses []string
 	indexOf    map[string]uint32
+}
+
+const blockLines = 1024
+
+type block struct {
+	text  strings.Builder // each line's code and then its cost
+	lines [blockLines]packedLine
 }
 
 type packedLine struct {
@@ -28,13 +36,14 @@ type packedLine struct {
 }
 
 // Len returns the number of lines.
-func (l *Lines) Len() int { return len(l.packed) }
+func (l *Lines) Len() int { return l.count }
 
-// At returns a line by its index.
+// At returns a line by its index, which must be less than Len.
 func (l *Lines) At(index int) Line {
-	line, text, start := l.packed[index], l.text.String(), uint32(0)
+	block, index := l.blocks[index/blockLines], index%blockLines
+	line, text, start := block.lines[index], block.text.String(), uint32(0)
 	if index > 0 {
-		start = l.packed[index-1].costEnd
+		start = block.lines[index-1].costEnd
 	}
 	return Line{
 		Row: int(line.row), Warehouse: l.warehouses[line.warehouse], Quantity: line.quantity,
@@ -45,7 +54,7 @@ func (l *Lines) At(index int) Line {
 // All yields the lines in the file's order. It may be ranged over more than once.
 func (l *Lines) All() iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		for index := range l.packed {
+		for index := range l.count {
 			if !yield(l.At(index)) {
 				return
 			}
@@ -62,8 +71,14 @@ func (l *Lines) add(line Line) {
 		warehouse = uint32(len(l.warehouses))
 		l.indexOf[line.Warehouse], l.warehouses = warehouse, append(l.warehouses, line.Warehouse)
 	}
-	l.text.WriteString(line.Code)
-	codeEnd := uint32(l.text.Len())
-	l.text.WriteString(line.UnitCost)
-	l.packed = append(l.packed, packedLine{int32(line.Row), line.Quantity, warehouse, codeEnd, uint32(l.text.Len())})
+	if l.count%blockLines == 0 {
+		l.blocks = append(l.blocks, &block{})
+	}
+	last := l.blocks[len(l.blocks)-1]
+	last.text.WriteString(line.Code)
+	codeEnd := uint32(last.text.Len())
+	last.text.WriteString(line.UnitCost)
+	last.lines[l.count%blockLines] = packedLine{int32(line.Row), line.Quantity, warehouse, codeEnd, uint32(last.text.Len())}
+	l.count++
+	l.textBytes += len(line.Code) + len(line.UnitCost)
 }

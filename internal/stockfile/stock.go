@@ -115,7 +115,7 @@ func (s *stockReading) readLine(row sheet.Row, column int, line Line) (err error
 		s.summary.Skipped.BlankQuantity++
 		return nil
 	}
-	if s.lines.Len() == sheet.MaxRows || s.lines.text.Len() > sheet.MaxBytes {
+	if s.lines.Len() == sheet.MaxRows || s.lines.textBytes > sheet.MaxBytes {
 		return sheet.TooLargef("the file has more than %d quantities or %d MiB of codes: split it", sheet.MaxRows, sheet.MaxBytes>>20)
 	}
 	line.Row = row.Number

@@ -121,6 +121,19 @@ func TestTheSummarySaysWhatWasReadAsWhat(t *testing.T) {
 	require.Equal(t, []string{""}, stock.Lines.Warehouses())
 }
 
+func TestEveryLineOfALongFileComesBack(t *testing.T) {
+	var file strings.Builder
+	file.WriteString("sku,quantity,cost\n")
+	want := make([]stockfile.Line, 3000)
+	for i := range want {
+		want[i] = stockfile.Line{Row: i + 2, Code: fmt.Sprint("S", i), Quantity: int32(i), UnitCost: fmt.Sprint(i, ".5")}
+		fmt.Fprintf(&file, "S%d,%[1]d,%[1]d.5\n", i)
+	}
+	stock, err := stockfile.ReadStock(strings.NewReader(file.String()), stockfile.StockOptions{})
+	require.NoError(t, err)
+	require.Equal(t, want, slices.Collect(stock.Lines.All()))
+}
+
 func TestStockRefusals(t *testing.T) {
 	for cause, content := range map[string]string{
 		`row 3, column "quantity": "lots" is not a number`:  "sku,quantity\nA,1\nB,lots\n",
