@@ -52,7 +52,9 @@ func checkEach[E any](field string, entries []E, least, most int, check func(E) 
 	return nil
 }
 
-func (l Line) check() error { return cmp.Or(l.SKU.Check("sku"), checkQuantity("quantity", l.Quantity, 1)) }
+func (l Line) check() error {
+	return cmp.Or(l.SKU.Check("sku"), checkQuantity("quantity", l.Quantity, 1))
+}
 
 func (l ReceiptLine) check() error {
 	least := int64(1)

@@ -1,0 +1,9 @@
+package gateway
+
+import (
+	"net/http"
+
+	"google.golang.org/grpc"
+)
+
+func mountFiles(*http.ServeMux, grpc.ClientConnInterface) {}

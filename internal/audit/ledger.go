@@ -1,0 +1,110 @@
+package audit
+
+import (
+	"context"
+
+	"github.com/entrepot-inventory/entrepot/internal/store"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// Verdict is the result of replaying the whole ledger.
+type Verdict struct {
+	Head     warehouse.Head
+	Levels   int64
+	Findings []Finding
+}
+
+type replay struct {
+	findings
+	reader   *store.Reader
+	accounts map[warehouse.Place]*account
+	verdict  Verdict
+}
+
+// Ledger replays every movement from the first, at one moment and without holding up orders.
+// Its memory grows with the number of levels, not of movements.
+func Ledger(ctx context.Context, db *store.Store) (Verdict, error) {
+	r := replay{accounts: map[warehouse.Place]*account{}}
+	err := db.Snapshot(ctx, func(reader *store.Reader) error {
+		r.reader = reader
+		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.levels} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	r.verdict.Findings = r.findings
+	return r.verdict, err
+}
+
+func (r *replay) account(place warehouse.Place) *account {
+	if r.accounts[place] == nil {
+		r.accounts[place] = &account{}
+	}
+	return r.accounts[place]
+}
+
+func (r *replay) movements(ctx context.Context) (err error) {
+	if r.verdict.Head, err = r.reader.Head(ctx); err != nil {
+		return err
+	}
+	var last warehouse.Movement
+	for m, err := range store.All(ctx, r.reader.Movements, store.MovementFilter{}) {
+		if err != nil {
+			return err
+		}
+		if m.Sequence != last.Sequence+1 {
+			r.add(warehouse.Place{}, last.Sequence+1, "movements %d to %d are missing", last.Sequence+1, m.Sequence-1)
+		} else if m.Hash != m.Chain(last.Hash) {
+			r.add(m.Place, m.Sequence, "movement %d does not match its hash", m.Sequence)
+		}
+		r.replay(r.account(m.Place), m)
+		last = m
+	}
+	if head := r.verdict.Head; last.Sequence != head.Sequence || last.Hash != head.MovementHash {
+		r.add(warehouse.Place{}, head.Sequence, "the ledger ends with movement %d, which is not the movement %d that its head names", last.Sequence, head.Sequence)
+	}
+	return nil
+}
+
+func (r *replay) reservations(ctx context.Context) error {
+	for _, state := range []warehouse.ReservationState{warehouse.ReservationHeld, warehouse.ReservationCommitted} {
+		for reservation, err := range store.All(ctx, r.reader.Reservations, store.ReservationFilter{State: state}) {
+			if err != nil {
+				return err
+			}
+			for _, allocation := range reservation.Allocations {
+				r.account(allocation.Place).addAllocation(allocation)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *replay) inbounds(ctx context.Context) error {
+	for inbound, err := range store.All(ctx, r.reader.Inbounds, store.InboundFilter{State: warehouse.InboundOpen}) {
+		if err != nil {
+			return err
+		}
+		for _, line := range inbound.Lines {
+			r.account(warehouse.Place{SKU: line.SKU, Warehouse: inbound.Warehouse}).documents.InTransit += line.Owed()
+		}
+	}
+	return nil
+}
+
+func (r *replay) levels(ctx context.Context) error {
+	for level, err := range store.All(ctx, r.reader.Levels, store.LevelFilter{}) {
+		if err != nil {
+			return err
+		}
+		r.compare(level, *r.account(level.Place))
+		delete(r.accounts, level.Place)
+		r.verdict.Levels++
+	}
+	for place := range r.accounts {
+		r.add(place, 0, "the level is missing")
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// MaxRounds bounds how often one command or query may find that it needs rows that are not loaded.
+// The longest chain is alias, SKU, component, level, warehouse, and the rows of cost behind the level.
+const MaxRounds = 16
+
+// Loader reads rows from the database.
+type Loader interface {
+	Load(context.Context, []warehouse.Address) (map[warehouse.Address]warehouse.Row, error)
+}
+
+// ticket stands in for a row while it is loaded. A change to the row removes the ticket, and so voids the load.
+type ticket struct{ address warehouse.Address }
+
+func (t *ticket) Address() warehouse.Address { return t.address }
+
+// View is the rows as one batch or one read sees them. It reports a row that it lacks as absent, and notes the miss.
+type View struct {
+	cache  *Cache
+	loaded map[warehouse.Address]warehouse.Row
+	misses []warehouse.Address
+}
+
+// View starts a view.
+func (c *Cache) View() *View { return &View{cache: c} }
+
+// Row implements warehouse.Source. It may only be called within Use.
+func (v *View) Row(address warehouse.Address) warehouse.Row {
+	if row, found := v.loaded[address]; found {
+		return row
+	}
+	if address.Table.Watched {
+		row, found := v.cache.rows.Get(address)
+		if _, loading := row.(*ticket); found && !loading {
+			if v.loaded != nil {
+				// Kept, so that a row that others keep changing cannot cause round after round of loads.
+				v.loaded[address] = row
+			}
+			return row
+		}
+	}
+	v.misses = append(v.misses, address)
+	return nil
+}
+
+// Use runs rules while no batch is taken in, so that they see all of one or none of it.
+func (v *View) Use(rules func()) {
+	v.cache.mutex.Lock()
+	defer v.cache.mutex.Unlock()
+	rules()
+}
+
+// Misses counts the misses since the last Load.
+func (v *View) Misses() int { return len(v.misses) }
+
+// Load reads the rows that were missed. It returns how many misses, from the first on, were truly absent:
+// whatever was decided on those alone stands.
+func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
+	misses := v.misses
+	if v.misses = nil; len(misses) == 0 {
+		return 0, nil
+	}
+	tickets := v.cache.issueTickets(misses)
+	rows, err := loader.Load(ctx, misses)
+	if err != nil {
+		return 0, err
+	}
+	v.cache.redeem(tickets, rows)
+	if v.loaded == nil {
+		v.loaded = rows
+	} else {
+		maps.Copy(v.loaded, rows)
+	}
+	for right < len(misses) && rows[misses[right]] == nil {
+		right++
+	}
+	return right, nil
+}
+
+func (c *Cache) issueTickets(addresses []warehouse.Address) (tickets []*ticket) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, address := range addresses {
+		if !address.Table.Watched {
+			continue
+		}
+		row, found := c.rows.Peek(address)
+		if !found {
+			row = &ticket{address}
+			c.rows.Add(address, row)
+		}
+		if held, loading := row.(*ticket); loading {
+			tickets = append(tickets, held)
+		}
+	}
+	return tickets
+}
+
+func (c *Cache) redeem(tickets []*ticket, rows map[warehouse.Address]warehouse.Row) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, held := range tickets {
+		row, _ := c.rows.Peek(held.address)
+		if current, _ := row.(*ticket); current == held {
+			c.rows.Add(held.address, rows[held.address])
+		}
+	}
+}
+
+// Ask answers a query from the cache, and from the database for what the cache lacks.
+func Ask[A any](ctx context.Context, c *Cache, loader Loader, caller warehouse.Caller, query warehouse.Query[A]) (answer A, err error) {
+	view, now := View{cache: c}, warehouse.TimeOf(time.Now())
+	for range MaxRounds {
+		view.Use(func() { answer, err = warehouse.Ask(&view, max(now, c.head.Time), caller, query) })
+		missed := view.Misses()
+		right, loadErr := view.Load(ctx, loader)
+		if loadErr != nil {
+			return answer, loadErr
+		}
+		if right == missed {
+			return answer, err
+		}
+	}
+	return answer, fmt.Errorf("%T still lacked rows after %d loads", query, MaxRounds)
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/entrepot-inventory/entrepot/ent/migrate"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+const idColumn = "id"
+
+// table maps a row type onto the ent table that has a column for each of its json tags.
+type table struct {
+	name string
+	// columns leaves out the id, which is the key of a row's address.
+	columns []column
+	// guards are the columns that an update or delete must find as they were read.
+	guards []column
+	// selected are the columns that the row type has fields for.
+	selected []string
+	scan     func(entsql.ColumnScanner) ([]warehouse.Row, error)
+}
+
+type column struct {
+	name     string
+	field    []int
+	kind     reflect.Kind
+	nullable bool
+}
+
+var (
+	tablesByName = map[string]*table{}
+	tablesByType = map[reflect.Type]*table{}
+
+	movementTable = describe[warehouse.Movement]("movements")
+	entryTable    = describe[entryRow]("log_entries")
+	headTable     = describe[warehouse.Head]("head")
+)
+
+func init() {
+	bind[warehouse.Shop]()
+	bind[warehouse.Warehouse]()
+	bind[warehouse.Channel]()
+	bind[warehouse.SKU]()
+	bind[warehouse.Alias]()
+	bind[warehouse.Key]()
+	// With its quantities guarded too, a level that was edited behind our back is read again, not silently overwritten.
+	bind[warehouse.Level]("version", "in_transit", "available", "reserved", "committed", "picking", "damaged")
+	bind[warehouse.Reservation]()
+	bind[warehouse.Inbound]("version")
+	bind[warehouse.SupplierOrder]()
+	bind[warehouse.Sale]("version")
+	bind[warehouse.SaleBuyer]()
+	bind[warehouse.Request]()
+	bind[warehouse.Callback]()
+}
+
+// bind lets commands read and write rows of type R.
+func bind[R warehouse.Row](guards ...string) {
+	var blank R
+	t := describe[R](blank.Address().Table.Name)
+	for _, c := range t.columns {
+		if slices.Contains(guards, c.name) {
+			t.guards = append(t.guards, c)
+		}
+	}
+	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) {
+		var found []R
+		err := entsql.ScanSlice(scanner, &found)
+		rows := make([]warehouse.Row, len(found))
+		for i, row := range found {
+			rows[i] = row
+		}
+		return rows, err
+	}
+	tablesByName[t.name] = t
+}
+
+// describe panics if the row type and the schema disagree, which any test will show.
+func describe[R any](name string) *table {
+	fields := map[string]reflect.StructField{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[R]()) {
+		if tag := field.Tag.Get("json"); tag != "" {
+			fields[tag] = field
+		}
+	}
+	t := &table{name: name}
+	for _, described := range migrate.Tables {
+		if described.Name != name {
+			continue
+		}
+		for _, c := range described.Columns {
+			field, found := fields[c.Name]
+			if found {
+				t.selected = append(t.selected, c.Name)
+			}
+			if c.Name == idColumn {
+				continue
+			}
+			if !found {
+				panic(fmt.Sprintf("%v has no field for column %s.%s", reflect.TypeFor[R](), name, c.Name))
+			}
+			t.columns = append(t.columns, column{c.Name, field.Index, field.Type.Kind(), c.Nullable})
+		}
+	}
+	if len(t.selected) != len(fields) {
+		panic(fmt.Sprintf("%v has fields that table %s has no column for", reflect.TypeFor[R](), name))
+	}
+	tablesByType[reflect.TypeFor[R]()] = t
+	return t
+}
+
+// appendValues appends the row's value for each column, in the types that every driver takes.
+func appendValues(values []any, columns []column, row reflect.Value) ([]any, error) {
+	for _, c := range columns {
+		switch field := row.FieldByIndex(c.field); {
+		case c.nullable && (field.IsZero() || c.kind == reflect.Slice && field.Len() == 0):
+			values = append(values, nil)
+		case c.kind == reflect.String:
+			values = append(values, field.String())
+		case c.kind == reflect.Bool:
+			values = append(values, field.Bool())
+		case field.CanInt():
+			values = append(values, field.Int())
+		default:
+			document, err := json.Marshal(field.Interface())
+			if err != nil {
+				return nil, fmt.Errorf("column %s: %w", c.name, err)
+			}
+			values = append(values, document)
+		}
+	}
+	return values, nil
+}
+
+func names(columns []column) []string {
+	listed := make([]string, len(columns))
+	for i, c := range columns {
+		listed[i] = c.name
+	}
+	return listed
+}

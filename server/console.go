@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) addConsole(context.Context) error { return nil }
