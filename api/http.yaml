@@ -36,6 +36,26 @@ http:
       get: /v1/channels
     - selector: entrepot.v1.CatalogService.DeleteChannel
       delete: /v1/channels/{id}
+    - selector: entrepot.v1.FeedService.CreateSubscription
+      post: /v1/subscriptions
+      body: "*"
+    - selector: entrepot.v1.FeedService.GetSubscription
+      get: /v1/subscriptions/{id}
+    - selector: entrepot.v1.FeedService.ListSubscriptions
+      get: /v1/subscriptions
+    - selector: entrepot.v1.FeedService.PauseSubscription
+      post: /v1/subscriptions/{id}:pause
+      body: "*"
+    - selector: entrepot.v1.FeedService.ResumeSubscription
+      post: /v1/subscriptions/{id}:resume
+      body: "*"
+    - selector: entrepot.v1.FeedService.DeleteSubscription
+      delete: /v1/subscriptions/{id}
+    - selector: entrepot.v1.FeedService.ListDeliveries
+      get: /v1/subscriptions/{subscription}/deliveries
+    - selector: entrepot.v1.FeedService.ReplayDeliveries
+      post: /v1/subscriptions/{subscription}/deliveries:replay
+      body: "*"
     - selector: entrepot.v1.InboundService.CreateInbound
       post: /v1/inbounds
       body: "*"
@@ -65,6 +85,8 @@ http:
     - selector: entrepot.v1.LedgerService.VerifyLedger
       post: /v1/ledger:verify
       body: "*"
+    - selector: entrepot.v1.OperationsService.ListOrderCounts
+      get: /v1/order-counts
     - selector: entrepot.v1.ReservationService.CreateReservation
       post: /v1/reservations
       body: "*"

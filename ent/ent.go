@@ -18,6 +18,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
+	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
@@ -31,6 +32,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/shop"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
+	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
 )
 
@@ -98,6 +100,7 @@ func checkColumn(t, c string) error {
 			channel.Table:       channel.ValidColumn,
 			checkpoint.Table:    checkpoint.ValidColumn,
 			cursor.Table:        cursor.ValidColumn,
+			delivery.Table:      delivery.ValidColumn,
 			entry.Table:         entry.ValidColumn,
 			head.Table:          head.ValidColumn,
 			inbound.Table:       inbound.ValidColumn,
@@ -111,6 +114,7 @@ func checkColumn(t, c string) error {
 			salebuyer.Table:     salebuyer.ValidColumn,
 			shop.Table:          shop.ValidColumn,
 			site.Table:          site.ValidColumn,
+			subscription.Table:  subscription.ValidColumn,
 			supplierorder.Table: supplierorder.ValidColumn,
 		})
 	})

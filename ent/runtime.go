@@ -6,6 +6,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
+	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
@@ -56,6 +57,16 @@ func init() {
 	cursorDescHash := cursorFields[5].Descriptor()
 	// cursor.HashValidator is a validator for the "hash" field. It is called by the builders before save.
 	cursor.HashValidator = cursorDescHash.Validators[0].(func(string) error)
+	deliveryFields := schema.Delivery{}.Fields()
+	_ = deliveryFields
+	// deliveryDescEvent is the schema descriptor for event field.
+	deliveryDescEvent := deliveryFields[3].Descriptor()
+	// delivery.EventValidator is a validator for the "event" field. It is called by the builders before save.
+	delivery.EventValidator = deliveryDescEvent.Validators[0].(func(string) error)
+	// deliveryDescState is the schema descriptor for state field.
+	deliveryDescState := deliveryFields[5].Descriptor()
+	// delivery.StateValidator is a validator for the "state" field. It is called by the builders before save.
+	delivery.StateValidator = deliveryDescState.Validators[0].(func(string) error)
 	entryFields := schema.Entry{}.Fields()
 	_ = entryFields
 	// entryDescMovementHash is the schema descriptor for movement_hash field.

@@ -24,6 +24,8 @@ type Tx struct {
 	Checkpoint *CheckpointClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
+	// Delivery is the client for interacting with the Delivery builders.
+	Delivery *DeliveryClient
 	// Entry is the client for interacting with the Entry builders.
 	Entry *EntryClient
 	// Head is the client for interacting with the Head builders.
@@ -50,6 +52,8 @@ type Tx struct {
 	Shop *ShopClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
+	// Subscription is the client for interacting with the Subscription builders.
+	Subscription *SubscriptionClient
 	// SupplierOrder is the client for interacting with the SupplierOrder builders.
 	SupplierOrder *SupplierOrderClient
 
@@ -189,6 +193,7 @@ func (tx *Tx) init() {
 	tx.Channel = NewChannelClient(tx.config)
 	tx.Checkpoint = NewCheckpointClient(tx.config)
 	tx.Cursor = NewCursorClient(tx.config)
+	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Entry = NewEntryClient(tx.config)
 	tx.Head = NewHeadClient(tx.config)
 	tx.Inbound = NewInboundClient(tx.config)
@@ -202,6 +207,7 @@ func (tx *Tx) init() {
 	tx.SaleBuyer = NewSaleBuyerClient(tx.config)
 	tx.Shop = NewShopClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
+	tx.Subscription = NewSubscriptionClient(tx.config)
 	tx.SupplierOrder = NewSupplierOrderClient(tx.config)
 }
 

@@ -123,6 +123,42 @@ var (
 		Columns:    CursorsColumns,
 		PrimaryKey: []*schema.Column{CursorsColumns[0]},
 	}
+	// DeliveriesColumns holds the columns for the "deliveries" table.
+	DeliveriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "subscription", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "webhook_id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "event", Type: field.TypeString, Size: 64},
+		{Name: "body", Type: field.TypeString, Size: 2147483647},
+		{Name: "state", Type: field.TypeString, Size: 64},
+		{Name: "attempts", Type: field.TypeInt64},
+		{Name: "failure", Type: field.TypeString, Size: 2147483647},
+		{Name: "due_time", Type: field.TypeInt64, Nullable: true},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// DeliveriesTable holds the schema information for the "deliveries" table.
+	DeliveriesTable = &schema.Table{
+		Name:       "deliveries",
+		Columns:    DeliveriesColumns,
+		PrimaryKey: []*schema.Column{DeliveriesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "delivery_subscription_due_time_webhook_id",
+				Unique:  false,
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[8], DeliveriesColumns[2]},
+			},
+			{
+				Name:    "delivery_subscription_state_webhook_id",
+				Unique:  false,
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[5], DeliveriesColumns[2]},
+			},
+			{
+				Name:    "delivery_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{DeliveriesColumns[9]},
+			},
+		},
+	}
 	// LogEntriesColumns holds the columns for the "log_entries" table.
 	LogEntriesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -439,6 +475,23 @@ var (
 		Columns:    WarehousesColumns,
 		PrimaryKey: []*schema.Column{WarehousesColumns[0]},
 	}
+	// SubscriptionsColumns holds the columns for the "subscriptions" table.
+	SubscriptionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "url", Type: field.TypeString, Size: 2147483647},
+		{Name: "secret", Type: field.TypeString, Size: 2147483647},
+		{Name: "events", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "paused", Type: field.TypeBool},
+		{Name: "pause_reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "start_position", Type: field.TypeInt64},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// SubscriptionsTable holds the schema information for the "subscriptions" table.
+	SubscriptionsTable = &schema.Table{
+		Name:       "subscriptions",
+		Columns:    SubscriptionsColumns,
+		PrimaryKey: []*schema.Column{SubscriptionsColumns[0]},
+	}
 	// SupplierOrdersColumns holds the columns for the "supplier_orders" table.
 	SupplierOrdersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -458,6 +511,7 @@ var (
 		ChannelsTable,
 		CheckpointsTable,
 		CursorsTable,
+		DeliveriesTable,
 		LogEntriesTable,
 		HeadTable,
 		InboundsTable,
@@ -471,6 +525,7 @@ var (
 		SaleBuyersTable,
 		ShopsTable,
 		WarehousesTable,
+		SubscriptionsTable,
 		SupplierOrdersTable,
 	}
 )
@@ -493,6 +548,9 @@ func init() {
 	}
 	CursorsTable.Annotation = &entsql.Annotation{
 		Table: "cursors",
+	}
+	DeliveriesTable.Annotation = &entsql.Annotation{
+		Table: "deliveries",
 	}
 	LogEntriesTable.Annotation = &entsql.Annotation{
 		Table: "log_entries",
@@ -532,6 +590,9 @@ func init() {
 	}
 	WarehousesTable.Annotation = &entsql.Annotation{
 		Table: "warehouses",
+	}
+	SubscriptionsTable.Annotation = &entsql.Annotation{
+		Table: "subscriptions",
 	}
 	SupplierOrdersTable.Annotation = &entsql.Annotation{
 		Table: "supplier_orders",

@@ -24,6 +24,9 @@ type Checkpoint func(*sql.Selector)
 // Cursor is the predicate function for cursor builders.
 type Cursor func(*sql.Selector)
 
+// Delivery is the predicate function for delivery builders.
+type Delivery func(*sql.Selector)
+
 // Entry is the predicate function for entry builders.
 type Entry func(*sql.Selector)
 
@@ -62,6 +65,9 @@ type Shop func(*sql.Selector)
 
 // Site is the predicate function for site builders.
 type Site func(*sql.Selector)
+
+// Subscription is the predicate function for subscription builders.
+type Subscription func(*sql.Selector)
 
 // SupplierOrder is the predicate function for supplierorder builders.
 type SupplierOrder func(*sql.Selector)

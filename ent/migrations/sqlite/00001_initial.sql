@@ -7,6 +7,7 @@
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
 -- atlas:pos cursors[type=table] 
+-- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
 -- atlas:pos head[type=table] 
 -- atlas:pos inbounds[type=table] 
@@ -20,6 +21,7 @@
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
 -- atlas:pos warehouses[type=table] 
+-- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
 
 -- Create "api_keys" table
@@ -95,6 +97,26 @@ CREATE TABLE `cursors` (
   `hash` text NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "deliveries" table
+CREATE TABLE `deliveries` (
+  `id` text NOT NULL,
+  `subscription` text NOT NULL,
+  `webhook_id` text NOT NULL,
+  `event` text NOT NULL,
+  `body` text NOT NULL,
+  `state` text NOT NULL,
+  `attempts` integer NOT NULL,
+  `failure` text NOT NULL,
+  `due_time` integer NULL,
+  `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "delivery_subscription_due_time_webhook_id" to table: "deliveries"
+CREATE INDEX `delivery_subscription_due_time_webhook_id` ON `deliveries` (`subscription`, `due_time`, `webhook_id`);
+-- Create index "delivery_subscription_state_webhook_id" to table: "deliveries"
+CREATE INDEX `delivery_subscription_state_webhook_id` ON `deliveries` (`subscription`, `state`, `webhook_id`);
+-- Create index "delivery_create_time" to table: "deliveries"
+CREATE INDEX `delivery_create_time` ON `deliveries` (`create_time`);
 -- Create "log_entries" table
 CREATE TABLE `log_entries` (
   `id` integer NOT NULL,
@@ -295,6 +317,18 @@ CREATE TABLE `warehouses` (
   `report_time` integer NOT NULL,
   `complete_time` integer NOT NULL,
   `complete_basis` text NOT NULL,
+  `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "subscriptions" table
+CREATE TABLE `subscriptions` (
+  `id` text NOT NULL,
+  `url` text NOT NULL,
+  `secret` text NOT NULL,
+  `events` json NULL,
+  `paused` bool NOT NULL,
+  `pause_reason` text NOT NULL,
+  `start_position` integer NOT NULL,
   `create_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
