@@ -36,6 +36,19 @@ http:
       get: /v1/channels
     - selector: entrepot.v1.CatalogService.DeleteChannel
       delete: /v1/channels/{id}
+    - selector: entrepot.v1.CompensationService.GetCompensation
+      get: /v1/compensations/{id}
+    - selector: entrepot.v1.CompensationService.ListCompensations
+      get: /v1/compensations
+    - selector: entrepot.v1.CompensationService.ApproveCompensation
+      post: /v1/compensations/{id}:approve
+      body: "*"
+    - selector: entrepot.v1.CompensationService.RejectCompensation
+      post: /v1/compensations/{id}:reject
+      body: "*"
+    - selector: entrepot.v1.CompensationService.RetryCompensation
+      post: /v1/compensations/{id}:retry
+      body: "*"
     - selector: entrepot.v1.FeedService.CreateSubscription
       post: /v1/subscriptions
       body: "*"

@@ -19,6 +19,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
+	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -27,11 +28,13 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
@@ -53,6 +56,8 @@ type Client struct {
 	Channel *ChannelClient
 	// Checkpoint is the client for interacting with the Checkpoint builders.
 	Checkpoint *CheckpointClient
+	// Compensation is the client for interacting with the Compensation builders.
+	Compensation *CompensationClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -69,6 +74,8 @@ type Client struct {
 	Level *LevelClient
 	// Movement is the client for interacting with the Movement builders.
 	Movement *MovementClient
+	// RefundCount is the client for interacting with the RefundCount builders.
+	RefundCount *RefundCountClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Reservation is the client for interacting with the Reservation builders.
@@ -81,6 +88,8 @@ type Client struct {
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
 	Shop *ShopClient
+	// Shortfall is the client for interacting with the Shortfall builders.
+	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
 	// Subscription is the client for interacting with the Subscription builders.
@@ -103,6 +112,7 @@ func (c *Client) init() {
 	c.Callback = NewCallbackClient(c.config)
 	c.Channel = NewChannelClient(c.config)
 	c.Checkpoint = NewCheckpointClient(c.config)
+	c.Compensation = NewCompensationClient(c.config)
 	c.Cursor = NewCursorClient(c.config)
 	c.Delivery = NewDeliveryClient(c.config)
 	c.Entry = NewEntryClient(c.config)
@@ -111,12 +121,14 @@ func (c *Client) init() {
 	c.Lease = NewLeaseClient(c.config)
 	c.Level = NewLevelClient(c.config)
 	c.Movement = NewMovementClient(c.config)
+	c.RefundCount = NewRefundCountClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
 	c.SKU = NewSKUClient(c.config)
 	c.Sale = NewSaleClient(c.config)
 	c.SaleBuyer = NewSaleBuyerClient(c.config)
 	c.Shop = NewShopClient(c.config)
+	c.Shortfall = NewShortfallClient(c.config)
 	c.Site = NewSiteClient(c.config)
 	c.Subscription = NewSubscriptionClient(c.config)
 	c.SupplierOrder = NewSupplierOrderClient(c.config)
@@ -217,6 +229,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
+		Compensation:  NewCompensationClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
@@ -225,12 +238,14 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Movement:      NewMovementClient(cfg),
+		RefundCount:   NewRefundCountClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
+		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
@@ -258,6 +273,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
+		Compensation:  NewCompensationClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
@@ -266,12 +282,14 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Movement:      NewMovementClient(cfg),
+		RefundCount:   NewRefundCountClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
+		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
@@ -304,10 +322,10 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Cursor, c.Delivery,
-		c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement, c.Request,
-		c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop, c.Site, c.Subscription,
-		c.SupplierOrder,
+		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Compensation,
+		c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement,
+		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop,
+		c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -317,10 +335,10 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Cursor, c.Delivery,
-		c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement, c.Request,
-		c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop, c.Site, c.Subscription,
-		c.SupplierOrder,
+		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Compensation,
+		c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement,
+		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop,
+		c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -339,6 +357,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Channel.mutate(ctx, m)
 	case *CheckpointMutation:
 		return c.Checkpoint.mutate(ctx, m)
+	case *CompensationMutation:
+		return c.Compensation.mutate(ctx, m)
 	case *CursorMutation:
 		return c.Cursor.mutate(ctx, m)
 	case *DeliveryMutation:
@@ -355,6 +375,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Level.mutate(ctx, m)
 	case *MovementMutation:
 		return c.Movement.mutate(ctx, m)
+	case *RefundCountMutation:
+		return c.RefundCount.mutate(ctx, m)
 	case *RequestMutation:
 		return c.Request.mutate(ctx, m)
 	case *ReservationMutation:
@@ -367,6 +389,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SaleBuyer.mutate(ctx, m)
 	case *ShopMutation:
 		return c.Shop.mutate(ctx, m)
+	case *ShortfallMutation:
+		return c.Shortfall.mutate(ctx, m)
 	case *SiteMutation:
 		return c.Site.mutate(ctx, m)
 	case *SubscriptionMutation:
@@ -1040,6 +1064,139 @@ func (c *CheckpointClient) mutate(ctx context.Context, m *CheckpointMutation) (V
 		return (&CheckpointDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Checkpoint mutation op: %q", m.Op())
+	}
+}
+
+// CompensationClient is a client for the Compensation schema.
+type CompensationClient struct {
+	config
+}
+
+// NewCompensationClient returns a client for the Compensation from the given config.
+func NewCompensationClient(c config) *CompensationClient {
+	return &CompensationClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `compensation.Hooks(f(g(h())))`.
+func (c *CompensationClient) Use(hooks ...Hook) {
+	c.hooks.Compensation = append(c.hooks.Compensation, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `compensation.Intercept(f(g(h())))`.
+func (c *CompensationClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Compensation = append(c.inters.Compensation, interceptors...)
+}
+
+// Create returns a builder for creating a Compensation entity.
+func (c *CompensationClient) Create() *CompensationCreate {
+	mutation := newCompensationMutation(c.config, OpCreate)
+	return &CompensationCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Compensation entities.
+func (c *CompensationClient) CreateBulk(builders ...*CompensationCreate) *CompensationCreateBulk {
+	return &CompensationCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CompensationClient) MapCreateBulk(slice any, setFunc func(*CompensationCreate, int)) *CompensationCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CompensationCreateBulk{err: fmt.Errorf("calling to CompensationClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CompensationCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CompensationCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Compensation.
+func (c *CompensationClient) Update() *CompensationUpdate {
+	mutation := newCompensationMutation(c.config, OpUpdate)
+	return &CompensationUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CompensationClient) UpdateOne(_m *Compensation) *CompensationUpdateOne {
+	mutation := newCompensationMutation(c.config, OpUpdateOne, withCompensation(_m))
+	return &CompensationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CompensationClient) UpdateOneID(id string) *CompensationUpdateOne {
+	mutation := newCompensationMutation(c.config, OpUpdateOne, withCompensationID(id))
+	return &CompensationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Compensation.
+func (c *CompensationClient) Delete() *CompensationDelete {
+	mutation := newCompensationMutation(c.config, OpDelete)
+	return &CompensationDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CompensationClient) DeleteOne(_m *Compensation) *CompensationDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CompensationClient) DeleteOneID(id string) *CompensationDeleteOne {
+	builder := c.Delete().Where(compensation.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CompensationDeleteOne{builder}
+}
+
+// Query returns a query builder for Compensation.
+func (c *CompensationClient) Query() *CompensationQuery {
+	return &CompensationQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCompensation},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Compensation entity by its id.
+func (c *CompensationClient) Get(ctx context.Context, id string) (*Compensation, error) {
+	return c.Query().Where(compensation.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CompensationClient) GetX(ctx context.Context, id string) *Compensation {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CompensationClient) Hooks() []Hook {
+	return c.hooks.Compensation
+}
+
+// Interceptors returns the client interceptors.
+func (c *CompensationClient) Interceptors() []Interceptor {
+	return c.inters.Compensation
+}
+
+func (c *CompensationClient) mutate(ctx context.Context, m *CompensationMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CompensationCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CompensationUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CompensationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CompensationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Compensation mutation op: %q", m.Op())
 	}
 }
 
@@ -2107,6 +2264,139 @@ func (c *MovementClient) mutate(ctx context.Context, m *MovementMutation) (Value
 	}
 }
 
+// RefundCountClient is a client for the RefundCount schema.
+type RefundCountClient struct {
+	config
+}
+
+// NewRefundCountClient returns a client for the RefundCount from the given config.
+func NewRefundCountClient(c config) *RefundCountClient {
+	return &RefundCountClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `refundcount.Hooks(f(g(h())))`.
+func (c *RefundCountClient) Use(hooks ...Hook) {
+	c.hooks.RefundCount = append(c.hooks.RefundCount, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `refundcount.Intercept(f(g(h())))`.
+func (c *RefundCountClient) Intercept(interceptors ...Interceptor) {
+	c.inters.RefundCount = append(c.inters.RefundCount, interceptors...)
+}
+
+// Create returns a builder for creating a RefundCount entity.
+func (c *RefundCountClient) Create() *RefundCountCreate {
+	mutation := newRefundCountMutation(c.config, OpCreate)
+	return &RefundCountCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of RefundCount entities.
+func (c *RefundCountClient) CreateBulk(builders ...*RefundCountCreate) *RefundCountCreateBulk {
+	return &RefundCountCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RefundCountClient) MapCreateBulk(slice any, setFunc func(*RefundCountCreate, int)) *RefundCountCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RefundCountCreateBulk{err: fmt.Errorf("calling to RefundCountClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RefundCountCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RefundCountCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for RefundCount.
+func (c *RefundCountClient) Update() *RefundCountUpdate {
+	mutation := newRefundCountMutation(c.config, OpUpdate)
+	return &RefundCountUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RefundCountClient) UpdateOne(_m *RefundCount) *RefundCountUpdateOne {
+	mutation := newRefundCountMutation(c.config, OpUpdateOne, withRefundCount(_m))
+	return &RefundCountUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RefundCountClient) UpdateOneID(id string) *RefundCountUpdateOne {
+	mutation := newRefundCountMutation(c.config, OpUpdateOne, withRefundCountID(id))
+	return &RefundCountUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for RefundCount.
+func (c *RefundCountClient) Delete() *RefundCountDelete {
+	mutation := newRefundCountMutation(c.config, OpDelete)
+	return &RefundCountDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RefundCountClient) DeleteOne(_m *RefundCount) *RefundCountDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RefundCountClient) DeleteOneID(id string) *RefundCountDeleteOne {
+	builder := c.Delete().Where(refundcount.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RefundCountDeleteOne{builder}
+}
+
+// Query returns a query builder for RefundCount.
+func (c *RefundCountClient) Query() *RefundCountQuery {
+	return &RefundCountQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRefundCount},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a RefundCount entity by its id.
+func (c *RefundCountClient) Get(ctx context.Context, id string) (*RefundCount, error) {
+	return c.Query().Where(refundcount.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RefundCountClient) GetX(ctx context.Context, id string) *RefundCount {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RefundCountClient) Hooks() []Hook {
+	return c.hooks.RefundCount
+}
+
+// Interceptors returns the client interceptors.
+func (c *RefundCountClient) Interceptors() []Interceptor {
+	return c.inters.RefundCount
+}
+
+func (c *RefundCountClient) mutate(ctx context.Context, m *RefundCountMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RefundCountCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RefundCountUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RefundCountUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RefundCountDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown RefundCount mutation op: %q", m.Op())
+	}
+}
+
 // RequestClient is a client for the Request schema.
 type RequestClient struct {
 	config
@@ -2905,6 +3195,139 @@ func (c *ShopClient) mutate(ctx context.Context, m *ShopMutation) (Value, error)
 	}
 }
 
+// ShortfallClient is a client for the Shortfall schema.
+type ShortfallClient struct {
+	config
+}
+
+// NewShortfallClient returns a client for the Shortfall from the given config.
+func NewShortfallClient(c config) *ShortfallClient {
+	return &ShortfallClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `shortfall.Hooks(f(g(h())))`.
+func (c *ShortfallClient) Use(hooks ...Hook) {
+	c.hooks.Shortfall = append(c.hooks.Shortfall, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `shortfall.Intercept(f(g(h())))`.
+func (c *ShortfallClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Shortfall = append(c.inters.Shortfall, interceptors...)
+}
+
+// Create returns a builder for creating a Shortfall entity.
+func (c *ShortfallClient) Create() *ShortfallCreate {
+	mutation := newShortfallMutation(c.config, OpCreate)
+	return &ShortfallCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Shortfall entities.
+func (c *ShortfallClient) CreateBulk(builders ...*ShortfallCreate) *ShortfallCreateBulk {
+	return &ShortfallCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ShortfallClient) MapCreateBulk(slice any, setFunc func(*ShortfallCreate, int)) *ShortfallCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ShortfallCreateBulk{err: fmt.Errorf("calling to ShortfallClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ShortfallCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ShortfallCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Shortfall.
+func (c *ShortfallClient) Update() *ShortfallUpdate {
+	mutation := newShortfallMutation(c.config, OpUpdate)
+	return &ShortfallUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ShortfallClient) UpdateOne(_m *Shortfall) *ShortfallUpdateOne {
+	mutation := newShortfallMutation(c.config, OpUpdateOne, withShortfall(_m))
+	return &ShortfallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ShortfallClient) UpdateOneID(id string) *ShortfallUpdateOne {
+	mutation := newShortfallMutation(c.config, OpUpdateOne, withShortfallID(id))
+	return &ShortfallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Shortfall.
+func (c *ShortfallClient) Delete() *ShortfallDelete {
+	mutation := newShortfallMutation(c.config, OpDelete)
+	return &ShortfallDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ShortfallClient) DeleteOne(_m *Shortfall) *ShortfallDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ShortfallClient) DeleteOneID(id string) *ShortfallDeleteOne {
+	builder := c.Delete().Where(shortfall.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ShortfallDeleteOne{builder}
+}
+
+// Query returns a query builder for Shortfall.
+func (c *ShortfallClient) Query() *ShortfallQuery {
+	return &ShortfallQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeShortfall},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Shortfall entity by its id.
+func (c *ShortfallClient) Get(ctx context.Context, id string) (*Shortfall, error) {
+	return c.Query().Where(shortfall.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ShortfallClient) GetX(ctx context.Context, id string) *Shortfall {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ShortfallClient) Hooks() []Hook {
+	return c.hooks.Shortfall
+}
+
+// Interceptors returns the client interceptors.
+func (c *ShortfallClient) Interceptors() []Interceptor {
+	return c.inters.Shortfall
+}
+
+func (c *ShortfallClient) mutate(ctx context.Context, m *ShortfallMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ShortfallCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ShortfallUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ShortfallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ShortfallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Shortfall mutation op: %q", m.Op())
+	}
+}
+
 // SiteClient is a client for the Site schema.
 type SiteClient struct {
 	config
@@ -3307,13 +3730,15 @@ func (c *SupplierOrderClient) mutate(ctx context.Context, m *SupplierOrderMutati
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Alias, Callback, Channel, Checkpoint, Cursor, Delivery, Entry, Head,
-		Inbound, Lease, Level, Movement, Request, Reservation, SKU, Sale, SaleBuyer,
-		Shop, Site, Subscription, SupplierOrder []ent.Hook
+		APIKey, Alias, Callback, Channel, Checkpoint, Compensation, Cursor, Delivery,
+		Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
+		Reservation, SKU, Sale, SaleBuyer, Shop, Shortfall, Site, Subscription,
+		SupplierOrder []ent.Hook
 	}
 	inters struct {
-		APIKey, Alias, Callback, Channel, Checkpoint, Cursor, Delivery, Entry, Head,
-		Inbound, Lease, Level, Movement, Request, Reservation, SKU, Sale, SaleBuyer,
-		Shop, Site, Subscription, SupplierOrder []ent.Interceptor
+		APIKey, Alias, Callback, Channel, Checkpoint, Compensation, Cursor, Delivery,
+		Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
+		Reservation, SKU, Sale, SaleBuyer, Shop, Shortfall, Site, Subscription,
+		SupplierOrder []ent.Interceptor
 	}
 )

@@ -17,6 +17,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
+	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -25,11 +26,13 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
@@ -99,6 +102,7 @@ func checkColumn(t, c string) error {
 			callback.Table:      callback.ValidColumn,
 			channel.Table:       channel.ValidColumn,
 			checkpoint.Table:    checkpoint.ValidColumn,
+			compensation.Table:  compensation.ValidColumn,
 			cursor.Table:        cursor.ValidColumn,
 			delivery.Table:      delivery.ValidColumn,
 			entry.Table:         entry.ValidColumn,
@@ -107,12 +111,14 @@ func checkColumn(t, c string) error {
 			lease.Table:         lease.ValidColumn,
 			level.Table:         level.ValidColumn,
 			movement.Table:      movement.ValidColumn,
+			refundcount.Table:   refundcount.ValidColumn,
 			request.Table:       request.ValidColumn,
 			reservation.Table:   reservation.ValidColumn,
 			sku.Table:           sku.ValidColumn,
 			sale.Table:          sale.ValidColumn,
 			salebuyer.Table:     salebuyer.ValidColumn,
 			shop.Table:          shop.ValidColumn,
+			shortfall.Table:     shortfall.ValidColumn,
 			site.Table:          site.ValidColumn,
 			subscription.Table:  subscription.ValidColumn,
 			supplierorder.Table: supplierorder.ValidColumn,

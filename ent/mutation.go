@@ -16,6 +16,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
+	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -25,11 +26,13 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
 	"github.com/entrepot-inventory/entrepot/ent/predicate"
+	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
@@ -50,6 +53,7 @@ const (
 	TypeCallback      = "Callback"
 	TypeChannel       = "Channel"
 	TypeCheckpoint    = "Checkpoint"
+	TypeCompensation  = "Compensation"
 	TypeCursor        = "Cursor"
 	TypeDelivery      = "Delivery"
 	TypeEntry         = "Entry"
@@ -58,12 +62,14 @@ const (
 	TypeLease         = "Lease"
 	TypeLevel         = "Level"
 	TypeMovement      = "Movement"
+	TypeRefundCount   = "RefundCount"
 	TypeRequest       = "Request"
 	TypeReservation   = "Reservation"
 	TypeSKU           = "SKU"
 	TypeSale          = "Sale"
 	TypeSaleBuyer     = "SaleBuyer"
 	TypeShop          = "Shop"
+	TypeShortfall     = "Shortfall"
 	TypeSite          = "Site"
 	TypeSubscription  = "Subscription"
 	TypeSupplierOrder = "SupplierOrder"
@@ -3704,6 +3710,1204 @@ func (m *CheckpointMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *CheckpointMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Checkpoint edge %s", name)
+}
+
+// CompensationMutation represents an operation that mutates the Compensation nodes in the graph.
+type CompensationMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	state          *string
+	sku            *string
+	warehouse      *string
+	buyer          *string
+	amount         *string
+	paid           *bool
+	begun          *bool
+	cleared        *bool
+	rejected       *bool
+	reason         *string
+	steps          *json.RawMessage
+	appendsteps    json.RawMessage
+	audit          *json.RawMessage
+	appendaudit    json.RawMessage
+	next_time      *int64
+	addnext_time   *int64
+	create_time    *int64
+	addcreate_time *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Compensation, error)
+	predicates     []predicate.Compensation
+}
+
+var _ ent.Mutation = (*CompensationMutation)(nil)
+
+// compensationOption allows management of the mutation configuration using functional options.
+type compensationOption func(*CompensationMutation)
+
+// newCompensationMutation creates new mutation for the Compensation entity.
+func newCompensationMutation(c config, op Op, opts ...compensationOption) *CompensationMutation {
+	m := &CompensationMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeCompensation,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withCompensationID sets the ID field of the mutation.
+func withCompensationID(id string) compensationOption {
+	return func(m *CompensationMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Compensation
+		)
+		m.oldValue = func(ctx context.Context) (*Compensation, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Compensation.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withCompensation sets the old Compensation of the mutation.
+func withCompensation(node *Compensation) compensationOption {
+	return func(m *CompensationMutation) {
+		m.oldValue = func(context.Context) (*Compensation, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m CompensationMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m CompensationMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Compensation entities.
+func (m *CompensationMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *CompensationMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *CompensationMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Compensation.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetState sets the "state" field.
+func (m *CompensationMutation) SetState(s string) {
+	m.state = &s
+}
+
+// State returns the value of the "state" field in the mutation.
+func (m *CompensationMutation) State() (r string, exists bool) {
+	v := m.state
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldState returns the old "state" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldState(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldState is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldState requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldState: %w", err)
+	}
+	return oldValue.State, nil
+}
+
+// ResetState resets all changes to the "state" field.
+func (m *CompensationMutation) ResetState() {
+	m.state = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *CompensationMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *CompensationMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *CompensationMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *CompensationMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *CompensationMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *CompensationMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetBuyer sets the "buyer" field.
+func (m *CompensationMutation) SetBuyer(s string) {
+	m.buyer = &s
+}
+
+// Buyer returns the value of the "buyer" field in the mutation.
+func (m *CompensationMutation) Buyer() (r string, exists bool) {
+	v := m.buyer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBuyer returns the old "buyer" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldBuyer(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBuyer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBuyer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBuyer: %w", err)
+	}
+	return oldValue.Buyer, nil
+}
+
+// ResetBuyer resets all changes to the "buyer" field.
+func (m *CompensationMutation) ResetBuyer() {
+	m.buyer = nil
+}
+
+// SetAmount sets the "amount" field.
+func (m *CompensationMutation) SetAmount(s string) {
+	m.amount = &s
+}
+
+// Amount returns the value of the "amount" field in the mutation.
+func (m *CompensationMutation) Amount() (r string, exists bool) {
+	v := m.amount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAmount returns the old "amount" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldAmount(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAmount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAmount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAmount: %w", err)
+	}
+	return oldValue.Amount, nil
+}
+
+// ResetAmount resets all changes to the "amount" field.
+func (m *CompensationMutation) ResetAmount() {
+	m.amount = nil
+}
+
+// SetPaid sets the "paid" field.
+func (m *CompensationMutation) SetPaid(b bool) {
+	m.paid = &b
+}
+
+// Paid returns the value of the "paid" field in the mutation.
+func (m *CompensationMutation) Paid() (r bool, exists bool) {
+	v := m.paid
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPaid returns the old "paid" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldPaid(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPaid is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPaid requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPaid: %w", err)
+	}
+	return oldValue.Paid, nil
+}
+
+// ResetPaid resets all changes to the "paid" field.
+func (m *CompensationMutation) ResetPaid() {
+	m.paid = nil
+}
+
+// SetBegun sets the "begun" field.
+func (m *CompensationMutation) SetBegun(b bool) {
+	m.begun = &b
+}
+
+// Begun returns the value of the "begun" field in the mutation.
+func (m *CompensationMutation) Begun() (r bool, exists bool) {
+	v := m.begun
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBegun returns the old "begun" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldBegun(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBegun is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBegun requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBegun: %w", err)
+	}
+	return oldValue.Begun, nil
+}
+
+// ResetBegun resets all changes to the "begun" field.
+func (m *CompensationMutation) ResetBegun() {
+	m.begun = nil
+}
+
+// SetCleared sets the "cleared" field.
+func (m *CompensationMutation) SetCleared(b bool) {
+	m.cleared = &b
+}
+
+// Cleared returns the value of the "cleared" field in the mutation.
+func (m *CompensationMutation) Cleared() (r bool, exists bool) {
+	v := m.cleared
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCleared returns the old "cleared" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldCleared(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCleared is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCleared requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCleared: %w", err)
+	}
+	return oldValue.Cleared, nil
+}
+
+// ResetCleared resets all changes to the "cleared" field.
+func (m *CompensationMutation) ResetCleared() {
+	m.cleared = nil
+}
+
+// SetRejected sets the "rejected" field.
+func (m *CompensationMutation) SetRejected(b bool) {
+	m.rejected = &b
+}
+
+// Rejected returns the value of the "rejected" field in the mutation.
+func (m *CompensationMutation) Rejected() (r bool, exists bool) {
+	v := m.rejected
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRejected returns the old "rejected" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldRejected(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRejected is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRejected requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRejected: %w", err)
+	}
+	return oldValue.Rejected, nil
+}
+
+// ResetRejected resets all changes to the "rejected" field.
+func (m *CompensationMutation) ResetRejected() {
+	m.rejected = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *CompensationMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *CompensationMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *CompensationMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetSteps sets the "steps" field.
+func (m *CompensationMutation) SetSteps(jm json.RawMessage) {
+	m.steps = &jm
+	m.appendsteps = nil
+}
+
+// Steps returns the value of the "steps" field in the mutation.
+func (m *CompensationMutation) Steps() (r json.RawMessage, exists bool) {
+	v := m.steps
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSteps returns the old "steps" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldSteps(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSteps is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSteps requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSteps: %w", err)
+	}
+	return oldValue.Steps, nil
+}
+
+// AppendSteps adds jm to the "steps" field.
+func (m *CompensationMutation) AppendSteps(jm json.RawMessage) {
+	m.appendsteps = append(m.appendsteps, jm...)
+}
+
+// AppendedSteps returns the list of values that were appended to the "steps" field in this mutation.
+func (m *CompensationMutation) AppendedSteps() (json.RawMessage, bool) {
+	if len(m.appendsteps) == 0 {
+		return nil, false
+	}
+	return m.appendsteps, true
+}
+
+// ClearSteps clears the value of the "steps" field.
+func (m *CompensationMutation) ClearSteps() {
+	m.steps = nil
+	m.appendsteps = nil
+	m.clearedFields[compensation.FieldSteps] = struct{}{}
+}
+
+// StepsCleared returns if the "steps" field was cleared in this mutation.
+func (m *CompensationMutation) StepsCleared() bool {
+	_, ok := m.clearedFields[compensation.FieldSteps]
+	return ok
+}
+
+// ResetSteps resets all changes to the "steps" field.
+func (m *CompensationMutation) ResetSteps() {
+	m.steps = nil
+	m.appendsteps = nil
+	delete(m.clearedFields, compensation.FieldSteps)
+}
+
+// SetAudit sets the "audit" field.
+func (m *CompensationMutation) SetAudit(jm json.RawMessage) {
+	m.audit = &jm
+	m.appendaudit = nil
+}
+
+// Audit returns the value of the "audit" field in the mutation.
+func (m *CompensationMutation) Audit() (r json.RawMessage, exists bool) {
+	v := m.audit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAudit returns the old "audit" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldAudit(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAudit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAudit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAudit: %w", err)
+	}
+	return oldValue.Audit, nil
+}
+
+// AppendAudit adds jm to the "audit" field.
+func (m *CompensationMutation) AppendAudit(jm json.RawMessage) {
+	m.appendaudit = append(m.appendaudit, jm...)
+}
+
+// AppendedAudit returns the list of values that were appended to the "audit" field in this mutation.
+func (m *CompensationMutation) AppendedAudit() (json.RawMessage, bool) {
+	if len(m.appendaudit) == 0 {
+		return nil, false
+	}
+	return m.appendaudit, true
+}
+
+// ClearAudit clears the value of the "audit" field.
+func (m *CompensationMutation) ClearAudit() {
+	m.audit = nil
+	m.appendaudit = nil
+	m.clearedFields[compensation.FieldAudit] = struct{}{}
+}
+
+// AuditCleared returns if the "audit" field was cleared in this mutation.
+func (m *CompensationMutation) AuditCleared() bool {
+	_, ok := m.clearedFields[compensation.FieldAudit]
+	return ok
+}
+
+// ResetAudit resets all changes to the "audit" field.
+func (m *CompensationMutation) ResetAudit() {
+	m.audit = nil
+	m.appendaudit = nil
+	delete(m.clearedFields, compensation.FieldAudit)
+}
+
+// SetNextTime sets the "next_time" field.
+func (m *CompensationMutation) SetNextTime(i int64) {
+	m.next_time = &i
+	m.addnext_time = nil
+}
+
+// NextTime returns the value of the "next_time" field in the mutation.
+func (m *CompensationMutation) NextTime() (r int64, exists bool) {
+	v := m.next_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNextTime returns the old "next_time" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldNextTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNextTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNextTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNextTime: %w", err)
+	}
+	return oldValue.NextTime, nil
+}
+
+// AddNextTime adds i to the "next_time" field.
+func (m *CompensationMutation) AddNextTime(i int64) {
+	if m.addnext_time != nil {
+		*m.addnext_time += i
+	} else {
+		m.addnext_time = &i
+	}
+}
+
+// AddedNextTime returns the value that was added to the "next_time" field in this mutation.
+func (m *CompensationMutation) AddedNextTime() (r int64, exists bool) {
+	v := m.addnext_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearNextTime clears the value of the "next_time" field.
+func (m *CompensationMutation) ClearNextTime() {
+	m.next_time = nil
+	m.addnext_time = nil
+	m.clearedFields[compensation.FieldNextTime] = struct{}{}
+}
+
+// NextTimeCleared returns if the "next_time" field was cleared in this mutation.
+func (m *CompensationMutation) NextTimeCleared() bool {
+	_, ok := m.clearedFields[compensation.FieldNextTime]
+	return ok
+}
+
+// ResetNextTime resets all changes to the "next_time" field.
+func (m *CompensationMutation) ResetNextTime() {
+	m.next_time = nil
+	m.addnext_time = nil
+	delete(m.clearedFields, compensation.FieldNextTime)
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *CompensationMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *CompensationMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Compensation entity.
+// If the Compensation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CompensationMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *CompensationMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *CompensationMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *CompensationMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// Where appends a list predicates to the CompensationMutation builder.
+func (m *CompensationMutation) Where(ps ...predicate.Compensation) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the CompensationMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *CompensationMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Compensation, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *CompensationMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *CompensationMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Compensation).
+func (m *CompensationMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *CompensationMutation) Fields() []string {
+	fields := make([]string, 0, 14)
+	if m.state != nil {
+		fields = append(fields, compensation.FieldState)
+	}
+	if m.sku != nil {
+		fields = append(fields, compensation.FieldSku)
+	}
+	if m.warehouse != nil {
+		fields = append(fields, compensation.FieldWarehouse)
+	}
+	if m.buyer != nil {
+		fields = append(fields, compensation.FieldBuyer)
+	}
+	if m.amount != nil {
+		fields = append(fields, compensation.FieldAmount)
+	}
+	if m.paid != nil {
+		fields = append(fields, compensation.FieldPaid)
+	}
+	if m.begun != nil {
+		fields = append(fields, compensation.FieldBegun)
+	}
+	if m.cleared != nil {
+		fields = append(fields, compensation.FieldCleared)
+	}
+	if m.rejected != nil {
+		fields = append(fields, compensation.FieldRejected)
+	}
+	if m.reason != nil {
+		fields = append(fields, compensation.FieldReason)
+	}
+	if m.steps != nil {
+		fields = append(fields, compensation.FieldSteps)
+	}
+	if m.audit != nil {
+		fields = append(fields, compensation.FieldAudit)
+	}
+	if m.next_time != nil {
+		fields = append(fields, compensation.FieldNextTime)
+	}
+	if m.create_time != nil {
+		fields = append(fields, compensation.FieldCreateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *CompensationMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case compensation.FieldState:
+		return m.State()
+	case compensation.FieldSku:
+		return m.Sku()
+	case compensation.FieldWarehouse:
+		return m.Warehouse()
+	case compensation.FieldBuyer:
+		return m.Buyer()
+	case compensation.FieldAmount:
+		return m.Amount()
+	case compensation.FieldPaid:
+		return m.Paid()
+	case compensation.FieldBegun:
+		return m.Begun()
+	case compensation.FieldCleared:
+		return m.Cleared()
+	case compensation.FieldRejected:
+		return m.Rejected()
+	case compensation.FieldReason:
+		return m.Reason()
+	case compensation.FieldSteps:
+		return m.Steps()
+	case compensation.FieldAudit:
+		return m.Audit()
+	case compensation.FieldNextTime:
+		return m.NextTime()
+	case compensation.FieldCreateTime:
+		return m.CreateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *CompensationMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case compensation.FieldState:
+		return m.OldState(ctx)
+	case compensation.FieldSku:
+		return m.OldSku(ctx)
+	case compensation.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case compensation.FieldBuyer:
+		return m.OldBuyer(ctx)
+	case compensation.FieldAmount:
+		return m.OldAmount(ctx)
+	case compensation.FieldPaid:
+		return m.OldPaid(ctx)
+	case compensation.FieldBegun:
+		return m.OldBegun(ctx)
+	case compensation.FieldCleared:
+		return m.OldCleared(ctx)
+	case compensation.FieldRejected:
+		return m.OldRejected(ctx)
+	case compensation.FieldReason:
+		return m.OldReason(ctx)
+	case compensation.FieldSteps:
+		return m.OldSteps(ctx)
+	case compensation.FieldAudit:
+		return m.OldAudit(ctx)
+	case compensation.FieldNextTime:
+		return m.OldNextTime(ctx)
+	case compensation.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Compensation field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CompensationMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case compensation.FieldState:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetState(v)
+		return nil
+	case compensation.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case compensation.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case compensation.FieldBuyer:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBuyer(v)
+		return nil
+	case compensation.FieldAmount:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAmount(v)
+		return nil
+	case compensation.FieldPaid:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPaid(v)
+		return nil
+	case compensation.FieldBegun:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBegun(v)
+		return nil
+	case compensation.FieldCleared:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCleared(v)
+		return nil
+	case compensation.FieldRejected:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRejected(v)
+		return nil
+	case compensation.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case compensation.FieldSteps:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSteps(v)
+		return nil
+	case compensation.FieldAudit:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAudit(v)
+		return nil
+	case compensation.FieldNextTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNextTime(v)
+		return nil
+	case compensation.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Compensation field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *CompensationMutation) AddedFields() []string {
+	var fields []string
+	if m.addnext_time != nil {
+		fields = append(fields, compensation.FieldNextTime)
+	}
+	if m.addcreate_time != nil {
+		fields = append(fields, compensation.FieldCreateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *CompensationMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case compensation.FieldNextTime:
+		return m.AddedNextTime()
+	case compensation.FieldCreateTime:
+		return m.AddedCreateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CompensationMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case compensation.FieldNextTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNextTime(v)
+		return nil
+	case compensation.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Compensation numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *CompensationMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(compensation.FieldSteps) {
+		fields = append(fields, compensation.FieldSteps)
+	}
+	if m.FieldCleared(compensation.FieldAudit) {
+		fields = append(fields, compensation.FieldAudit)
+	}
+	if m.FieldCleared(compensation.FieldNextTime) {
+		fields = append(fields, compensation.FieldNextTime)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *CompensationMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *CompensationMutation) ClearField(name string) error {
+	switch name {
+	case compensation.FieldSteps:
+		m.ClearSteps()
+		return nil
+	case compensation.FieldAudit:
+		m.ClearAudit()
+		return nil
+	case compensation.FieldNextTime:
+		m.ClearNextTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Compensation nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *CompensationMutation) ResetField(name string) error {
+	switch name {
+	case compensation.FieldState:
+		m.ResetState()
+		return nil
+	case compensation.FieldSku:
+		m.ResetSku()
+		return nil
+	case compensation.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case compensation.FieldBuyer:
+		m.ResetBuyer()
+		return nil
+	case compensation.FieldAmount:
+		m.ResetAmount()
+		return nil
+	case compensation.FieldPaid:
+		m.ResetPaid()
+		return nil
+	case compensation.FieldBegun:
+		m.ResetBegun()
+		return nil
+	case compensation.FieldCleared:
+		m.ResetCleared()
+		return nil
+	case compensation.FieldRejected:
+		m.ResetRejected()
+		return nil
+	case compensation.FieldReason:
+		m.ResetReason()
+		return nil
+	case compensation.FieldSteps:
+		m.ResetSteps()
+		return nil
+	case compensation.FieldAudit:
+		m.ResetAudit()
+		return nil
+	case compensation.FieldNextTime:
+		m.ResetNextTime()
+		return nil
+	case compensation.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Compensation field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *CompensationMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *CompensationMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *CompensationMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *CompensationMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *CompensationMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *CompensationMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *CompensationMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Compensation unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *CompensationMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Compensation edge %s", name)
 }
 
 // CursorMutation represents an operation that mutates the Cursor nodes in the graph.
@@ -11039,6 +12243,377 @@ func (m *MovementMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Movement edge %s", name)
 }
 
+// RefundCountMutation represents an operation that mutates the RefundCount nodes in the graph.
+type RefundCountMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	lots          *json.RawMessage
+	appendlots    json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*RefundCount, error)
+	predicates    []predicate.RefundCount
+}
+
+var _ ent.Mutation = (*RefundCountMutation)(nil)
+
+// refundcountOption allows management of the mutation configuration using functional options.
+type refundcountOption func(*RefundCountMutation)
+
+// newRefundCountMutation creates new mutation for the RefundCount entity.
+func newRefundCountMutation(c config, op Op, opts ...refundcountOption) *RefundCountMutation {
+	m := &RefundCountMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRefundCount,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRefundCountID sets the ID field of the mutation.
+func withRefundCountID(id string) refundcountOption {
+	return func(m *RefundCountMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *RefundCount
+		)
+		m.oldValue = func(ctx context.Context) (*RefundCount, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().RefundCount.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRefundCount sets the old RefundCount of the mutation.
+func withRefundCount(node *RefundCount) refundcountOption {
+	return func(m *RefundCountMutation) {
+		m.oldValue = func(context.Context) (*RefundCount, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RefundCountMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RefundCountMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of RefundCount entities.
+func (m *RefundCountMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RefundCountMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RefundCountMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().RefundCount.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLots sets the "lots" field.
+func (m *RefundCountMutation) SetLots(jm json.RawMessage) {
+	m.lots = &jm
+	m.appendlots = nil
+}
+
+// Lots returns the value of the "lots" field in the mutation.
+func (m *RefundCountMutation) Lots() (r json.RawMessage, exists bool) {
+	v := m.lots
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLots returns the old "lots" field's value of the RefundCount entity.
+// If the RefundCount object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RefundCountMutation) OldLots(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLots is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLots requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLots: %w", err)
+	}
+	return oldValue.Lots, nil
+}
+
+// AppendLots adds jm to the "lots" field.
+func (m *RefundCountMutation) AppendLots(jm json.RawMessage) {
+	m.appendlots = append(m.appendlots, jm...)
+}
+
+// AppendedLots returns the list of values that were appended to the "lots" field in this mutation.
+func (m *RefundCountMutation) AppendedLots() (json.RawMessage, bool) {
+	if len(m.appendlots) == 0 {
+		return nil, false
+	}
+	return m.appendlots, true
+}
+
+// ClearLots clears the value of the "lots" field.
+func (m *RefundCountMutation) ClearLots() {
+	m.lots = nil
+	m.appendlots = nil
+	m.clearedFields[refundcount.FieldLots] = struct{}{}
+}
+
+// LotsCleared returns if the "lots" field was cleared in this mutation.
+func (m *RefundCountMutation) LotsCleared() bool {
+	_, ok := m.clearedFields[refundcount.FieldLots]
+	return ok
+}
+
+// ResetLots resets all changes to the "lots" field.
+func (m *RefundCountMutation) ResetLots() {
+	m.lots = nil
+	m.appendlots = nil
+	delete(m.clearedFields, refundcount.FieldLots)
+}
+
+// Where appends a list predicates to the RefundCountMutation builder.
+func (m *RefundCountMutation) Where(ps ...predicate.RefundCount) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RefundCountMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RefundCountMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.RefundCount, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RefundCountMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RefundCountMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (RefundCount).
+func (m *RefundCountMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RefundCountMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.lots != nil {
+		fields = append(fields, refundcount.FieldLots)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RefundCountMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case refundcount.FieldLots:
+		return m.Lots()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RefundCountMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case refundcount.FieldLots:
+		return m.OldLots(ctx)
+	}
+	return nil, fmt.Errorf("unknown RefundCount field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RefundCountMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case refundcount.FieldLots:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLots(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RefundCount field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RefundCountMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RefundCountMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RefundCountMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown RefundCount numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RefundCountMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(refundcount.FieldLots) {
+		fields = append(fields, refundcount.FieldLots)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RefundCountMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RefundCountMutation) ClearField(name string) error {
+	switch name {
+	case refundcount.FieldLots:
+		m.ClearLots()
+		return nil
+	}
+	return fmt.Errorf("unknown RefundCount nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RefundCountMutation) ResetField(name string) error {
+	switch name {
+	case refundcount.FieldLots:
+		m.ResetLots()
+		return nil
+	}
+	return fmt.Errorf("unknown RefundCount field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RefundCountMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RefundCountMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RefundCountMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RefundCountMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RefundCountMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RefundCountMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RefundCountMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown RefundCount unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RefundCountMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown RefundCount edge %s", name)
+}
+
 // RequestMutation represents an operation that mutates the Request nodes in the graph.
 type RequestMutation struct {
 	config
@@ -16085,6 +17660,485 @@ func (m *ShopMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *ShopMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Shop edge %s", name)
+}
+
+// ShortfallMutation represents an operation that mutates the Shortfall nodes in the graph.
+type ShortfallMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	sku           *string
+	warehouse     *string
+	lots          *json.RawMessage
+	appendlots    json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Shortfall, error)
+	predicates    []predicate.Shortfall
+}
+
+var _ ent.Mutation = (*ShortfallMutation)(nil)
+
+// shortfallOption allows management of the mutation configuration using functional options.
+type shortfallOption func(*ShortfallMutation)
+
+// newShortfallMutation creates new mutation for the Shortfall entity.
+func newShortfallMutation(c config, op Op, opts ...shortfallOption) *ShortfallMutation {
+	m := &ShortfallMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeShortfall,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withShortfallID sets the ID field of the mutation.
+func withShortfallID(id string) shortfallOption {
+	return func(m *ShortfallMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Shortfall
+		)
+		m.oldValue = func(ctx context.Context) (*Shortfall, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Shortfall.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withShortfall sets the old Shortfall of the mutation.
+func withShortfall(node *Shortfall) shortfallOption {
+	return func(m *ShortfallMutation) {
+		m.oldValue = func(context.Context) (*Shortfall, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ShortfallMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ShortfallMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Shortfall entities.
+func (m *ShortfallMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ShortfallMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ShortfallMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Shortfall.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSku sets the "sku" field.
+func (m *ShortfallMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *ShortfallMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Shortfall entity.
+// If the Shortfall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShortfallMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *ShortfallMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *ShortfallMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *ShortfallMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Shortfall entity.
+// If the Shortfall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShortfallMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *ShortfallMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetLots sets the "lots" field.
+func (m *ShortfallMutation) SetLots(jm json.RawMessage) {
+	m.lots = &jm
+	m.appendlots = nil
+}
+
+// Lots returns the value of the "lots" field in the mutation.
+func (m *ShortfallMutation) Lots() (r json.RawMessage, exists bool) {
+	v := m.lots
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLots returns the old "lots" field's value of the Shortfall entity.
+// If the Shortfall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShortfallMutation) OldLots(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLots is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLots requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLots: %w", err)
+	}
+	return oldValue.Lots, nil
+}
+
+// AppendLots adds jm to the "lots" field.
+func (m *ShortfallMutation) AppendLots(jm json.RawMessage) {
+	m.appendlots = append(m.appendlots, jm...)
+}
+
+// AppendedLots returns the list of values that were appended to the "lots" field in this mutation.
+func (m *ShortfallMutation) AppendedLots() (json.RawMessage, bool) {
+	if len(m.appendlots) == 0 {
+		return nil, false
+	}
+	return m.appendlots, true
+}
+
+// ClearLots clears the value of the "lots" field.
+func (m *ShortfallMutation) ClearLots() {
+	m.lots = nil
+	m.appendlots = nil
+	m.clearedFields[shortfall.FieldLots] = struct{}{}
+}
+
+// LotsCleared returns if the "lots" field was cleared in this mutation.
+func (m *ShortfallMutation) LotsCleared() bool {
+	_, ok := m.clearedFields[shortfall.FieldLots]
+	return ok
+}
+
+// ResetLots resets all changes to the "lots" field.
+func (m *ShortfallMutation) ResetLots() {
+	m.lots = nil
+	m.appendlots = nil
+	delete(m.clearedFields, shortfall.FieldLots)
+}
+
+// Where appends a list predicates to the ShortfallMutation builder.
+func (m *ShortfallMutation) Where(ps ...predicate.Shortfall) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ShortfallMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ShortfallMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Shortfall, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ShortfallMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ShortfallMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Shortfall).
+func (m *ShortfallMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ShortfallMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.sku != nil {
+		fields = append(fields, shortfall.FieldSku)
+	}
+	if m.warehouse != nil {
+		fields = append(fields, shortfall.FieldWarehouse)
+	}
+	if m.lots != nil {
+		fields = append(fields, shortfall.FieldLots)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ShortfallMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case shortfall.FieldSku:
+		return m.Sku()
+	case shortfall.FieldWarehouse:
+		return m.Warehouse()
+	case shortfall.FieldLots:
+		return m.Lots()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ShortfallMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case shortfall.FieldSku:
+		return m.OldSku(ctx)
+	case shortfall.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case shortfall.FieldLots:
+		return m.OldLots(ctx)
+	}
+	return nil, fmt.Errorf("unknown Shortfall field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShortfallMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case shortfall.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case shortfall.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case shortfall.FieldLots:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLots(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Shortfall field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ShortfallMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ShortfallMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShortfallMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Shortfall numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ShortfallMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(shortfall.FieldLots) {
+		fields = append(fields, shortfall.FieldLots)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ShortfallMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ShortfallMutation) ClearField(name string) error {
+	switch name {
+	case shortfall.FieldLots:
+		m.ClearLots()
+		return nil
+	}
+	return fmt.Errorf("unknown Shortfall nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ShortfallMutation) ResetField(name string) error {
+	switch name {
+	case shortfall.FieldSku:
+		m.ResetSku()
+		return nil
+	case shortfall.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case shortfall.FieldLots:
+		m.ResetLots()
+		return nil
+	}
+	return fmt.Errorf("unknown Shortfall field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ShortfallMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ShortfallMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ShortfallMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ShortfallMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ShortfallMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ShortfallMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ShortfallMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Shortfall unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ShortfallMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Shortfall edge %s", name)
 }
 
 // SiteMutation represents an operation that mutates the Site nodes in the graph.

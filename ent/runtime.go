@@ -5,6 +5,7 @@ package ent
 import (
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
+	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -47,6 +48,16 @@ func init() {
 	callbackDescCheckState := callbackFields[11].Descriptor()
 	// callback.CheckStateValidator is a validator for the "check_state" field. It is called by the builders before save.
 	callback.CheckStateValidator = callbackDescCheckState.Validators[0].(func(string) error)
+	compensationFields := schema.Compensation{}.Fields()
+	_ = compensationFields
+	// compensationDescState is the schema descriptor for state field.
+	compensationDescState := compensationFields[1].Descriptor()
+	// compensation.StateValidator is a validator for the "state" field. It is called by the builders before save.
+	compensation.StateValidator = compensationDescState.Validators[0].(func(string) error)
+	// compensationDescAmount is the schema descriptor for amount field.
+	compensationDescAmount := compensationFields[5].Descriptor()
+	// compensation.AmountValidator is a validator for the "amount" field. It is called by the builders before save.
+	compensation.AmountValidator = compensationDescAmount.Validators[0].(func(string) error)
 	cursorFields := schema.Cursor{}.Fields()
 	_ = cursorFields
 	// cursorDescMovementHash is the schema descriptor for movement_hash field.

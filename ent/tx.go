@@ -22,6 +22,8 @@ type Tx struct {
 	Channel *ChannelClient
 	// Checkpoint is the client for interacting with the Checkpoint builders.
 	Checkpoint *CheckpointClient
+	// Compensation is the client for interacting with the Compensation builders.
+	Compensation *CompensationClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -38,6 +40,8 @@ type Tx struct {
 	Level *LevelClient
 	// Movement is the client for interacting with the Movement builders.
 	Movement *MovementClient
+	// RefundCount is the client for interacting with the RefundCount builders.
+	RefundCount *RefundCountClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Reservation is the client for interacting with the Reservation builders.
@@ -50,6 +54,8 @@ type Tx struct {
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
 	Shop *ShopClient
+	// Shortfall is the client for interacting with the Shortfall builders.
+	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
 	// Subscription is the client for interacting with the Subscription builders.
@@ -192,6 +198,7 @@ func (tx *Tx) init() {
 	tx.Callback = NewCallbackClient(tx.config)
 	tx.Channel = NewChannelClient(tx.config)
 	tx.Checkpoint = NewCheckpointClient(tx.config)
+	tx.Compensation = NewCompensationClient(tx.config)
 	tx.Cursor = NewCursorClient(tx.config)
 	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Entry = NewEntryClient(tx.config)
@@ -200,12 +207,14 @@ func (tx *Tx) init() {
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.Level = NewLevelClient(tx.config)
 	tx.Movement = NewMovementClient(tx.config)
+	tx.RefundCount = NewRefundCountClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.SKU = NewSKUClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
 	tx.SaleBuyer = NewSaleBuyerClient(tx.config)
 	tx.Shop = NewShopClient(tx.config)
+	tx.Shortfall = NewShortfallClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
 	tx.Subscription = NewSubscriptionClient(tx.config)
 	tx.SupplierOrder = NewSupplierOrderClient(tx.config)

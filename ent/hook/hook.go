@@ -69,6 +69,18 @@ func (f CheckpointFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CheckpointMutation", m)
 }
 
+// The CompensationFunc type is an adapter to allow the use of ordinary
+// function as Compensation mutator.
+type CompensationFunc func(context.Context, *ent.CompensationMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f CompensationFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.CompensationMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CompensationMutation", m)
+}
+
 // The CursorFunc type is an adapter to allow the use of ordinary
 // function as Cursor mutator.
 type CursorFunc func(context.Context, *ent.CursorMutation) (ent.Value, error)
@@ -165,6 +177,18 @@ func (f MovementFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, er
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.MovementMutation", m)
 }
 
+// The RefundCountFunc type is an adapter to allow the use of ordinary
+// function as RefundCount mutator.
+type RefundCountFunc func(context.Context, *ent.RefundCountMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RefundCountFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RefundCountMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RefundCountMutation", m)
+}
+
 // The RequestFunc type is an adapter to allow the use of ordinary
 // function as Request mutator.
 type RequestFunc func(context.Context, *ent.RequestMutation) (ent.Value, error)
@@ -235,6 +259,18 @@ func (f ShopFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ShopMutation", m)
+}
+
+// The ShortfallFunc type is an adapter to allow the use of ordinary
+// function as Shortfall mutator.
+type ShortfallFunc func(context.Context, *ent.ShortfallMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ShortfallFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ShortfallMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ShortfallMutation", m)
 }
 
 // The SiteFunc type is an adapter to allow the use of ordinary

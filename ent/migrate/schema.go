@@ -108,6 +108,50 @@ var (
 		Columns:    CheckpointsColumns,
 		PrimaryKey: []*schema.Column{CheckpointsColumns[0]},
 	}
+	// CompensationsColumns holds the columns for the "compensations" table.
+	CompensationsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "state", Type: field.TypeString, Size: 64},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "buyer", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "amount", Type: field.TypeString, Size: 64},
+		{Name: "paid", Type: field.TypeBool},
+		{Name: "begun", Type: field.TypeBool},
+		{Name: "cleared", Type: field.TypeBool},
+		{Name: "rejected", Type: field.TypeBool},
+		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "steps", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "audit", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "next_time", Type: field.TypeInt64, Nullable: true},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// CompensationsTable holds the schema information for the "compensations" table.
+	CompensationsTable = &schema.Table{
+		Name:       "compensations",
+		Columns:    CompensationsColumns,
+		PrimaryKey: []*schema.Column{CompensationsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "compensation_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{CompensationsColumns[14]},
+			},
+			{
+				Name:    "compensation_state_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{CompensationsColumns[1], CompensationsColumns[14]},
+			},
+			{
+				Name:    "compensation_next_time",
+				Unique:  false,
+				Columns: []*schema.Column{CompensationsColumns[13]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "next_time IS NOT NULL",
+				},
+			},
+		},
+	}
 	// CursorsColumns holds the columns for the "cursors" table.
 	CursorsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -322,6 +366,17 @@ var (
 			},
 		},
 	}
+	// RefundCountsColumns holds the columns for the "refund_counts" table.
+	RefundCountsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "lots", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// RefundCountsTable holds the schema information for the "refund_counts" table.
+	RefundCountsTable = &schema.Table{
+		Name:       "refund_counts",
+		Columns:    RefundCountsColumns,
+		PrimaryKey: []*schema.Column{RefundCountsColumns[0]},
+	}
 	// RequestsColumns holds the columns for the "requests" table.
 	RequestsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -450,6 +505,19 @@ var (
 		Columns:    ShopsColumns,
 		PrimaryKey: []*schema.Column{ShopsColumns[0]},
 	}
+	// ShortfallsColumns holds the columns for the "shortfalls" table.
+	ShortfallsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "lots", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// ShortfallsTable holds the schema information for the "shortfalls" table.
+	ShortfallsTable = &schema.Table{
+		Name:       "shortfalls",
+		Columns:    ShortfallsColumns,
+		PrimaryKey: []*schema.Column{ShortfallsColumns[0]},
+	}
 	// WarehousesColumns holds the columns for the "warehouses" table.
 	WarehousesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -510,6 +578,7 @@ var (
 		CallbacksTable,
 		ChannelsTable,
 		CheckpointsTable,
+		CompensationsTable,
 		CursorsTable,
 		DeliveriesTable,
 		LogEntriesTable,
@@ -518,12 +587,14 @@ var (
 		LeasesTable,
 		LevelsTable,
 		MovementsTable,
+		RefundCountsTable,
 		RequestsTable,
 		ReservationsTable,
 		SkusTable,
 		SalesTable,
 		SaleBuyersTable,
 		ShopsTable,
+		ShortfallsTable,
 		WarehousesTable,
 		SubscriptionsTable,
 		SupplierOrdersTable,
@@ -545,6 +616,9 @@ func init() {
 	}
 	CheckpointsTable.Annotation = &entsql.Annotation{
 		Table: "checkpoints",
+	}
+	CompensationsTable.Annotation = &entsql.Annotation{
+		Table: "compensations",
 	}
 	CursorsTable.Annotation = &entsql.Annotation{
 		Table: "cursors",
@@ -570,6 +644,9 @@ func init() {
 	MovementsTable.Annotation = &entsql.Annotation{
 		Table: "movements",
 	}
+	RefundCountsTable.Annotation = &entsql.Annotation{
+		Table: "refund_counts",
+	}
 	RequestsTable.Annotation = &entsql.Annotation{
 		Table: "requests",
 	}
@@ -587,6 +664,9 @@ func init() {
 	}
 	ShopsTable.Annotation = &entsql.Annotation{
 		Table: "shops",
+	}
+	ShortfallsTable.Annotation = &entsql.Annotation{
+		Table: "shortfalls",
 	}
 	WarehousesTable.Annotation = &entsql.Annotation{
 		Table: "warehouses",

@@ -21,6 +21,9 @@ type Channel func(*sql.Selector)
 // Checkpoint is the predicate function for checkpoint builders.
 type Checkpoint func(*sql.Selector)
 
+// Compensation is the predicate function for compensation builders.
+type Compensation func(*sql.Selector)
+
 // Cursor is the predicate function for cursor builders.
 type Cursor func(*sql.Selector)
 
@@ -45,6 +48,9 @@ type Level func(*sql.Selector)
 // Movement is the predicate function for movement builders.
 type Movement func(*sql.Selector)
 
+// RefundCount is the predicate function for refundcount builders.
+type RefundCount func(*sql.Selector)
+
 // Request is the predicate function for request builders.
 type Request func(*sql.Selector)
 
@@ -62,6 +68,9 @@ type SaleBuyer func(*sql.Selector)
 
 // Shop is the predicate function for shop builders.
 type Shop func(*sql.Selector)
+
+// Shortfall is the predicate function for shortfall builders.
+type Shortfall func(*sql.Selector)
 
 // Site is the predicate function for site builders.
 type Site func(*sql.Selector)

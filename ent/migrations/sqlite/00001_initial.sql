@@ -6,6 +6,7 @@
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
+-- atlas:pos compensations[type=table] 
 -- atlas:pos cursors[type=table] 
 -- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
@@ -14,12 +15,14 @@
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
 -- atlas:pos movements[type=table] 
+-- atlas:pos refund_counts[type=table] 
 -- atlas:pos requests[type=table] 
 -- atlas:pos reservations[type=table] 
 -- atlas:pos skus[type=table] 
 -- atlas:pos sales[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
+-- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
 -- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
@@ -87,6 +90,31 @@ CREATE TABLE `checkpoints` (
   `damaged` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "compensations" table
+CREATE TABLE `compensations` (
+  `id` text NOT NULL,
+  `state` text NOT NULL,
+  `sku` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `buyer` text NOT NULL,
+  `amount` text NOT NULL,
+  `paid` bool NOT NULL,
+  `begun` bool NOT NULL,
+  `cleared` bool NOT NULL,
+  `rejected` bool NOT NULL,
+  `reason` text NOT NULL,
+  `steps` json NULL,
+  `audit` json NULL,
+  `next_time` integer NULL,
+  `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "compensation_create_time" to table: "compensations"
+CREATE INDEX `compensation_create_time` ON `compensations` (`create_time`);
+-- Create index "compensation_state_create_time" to table: "compensations"
+CREATE INDEX `compensation_state_create_time` ON `compensations` (`state`, `create_time`);
+-- Create index "compensation_next_time" to table: "compensations"
+CREATE INDEX `compensation_next_time` ON `compensations` (`next_time`) WHERE next_time IS NOT NULL;
 -- Create "cursors" table
 CREATE TABLE `cursors` (
   `id` text NOT NULL,
@@ -218,6 +246,12 @@ CREATE INDEX `movement_sku_id` ON `movements` (`sku`, `id`);
 CREATE INDEX `movement_reference` ON `movements` (`reference`);
 -- Create index "movement_shelf_occur_time" to table: "movements"
 CREATE INDEX `movement_shelf_occur_time` ON `movements` (`shelf`, `occur_time`) WHERE shelf IS NOT NULL;
+-- Create "refund_counts" table
+CREATE TABLE `refund_counts` (
+  `id` text NOT NULL,
+  `lots` json NULL,
+  PRIMARY KEY (`id`)
+);
 -- Create "requests" table
 CREATE TABLE `requests` (
   `id` text NOT NULL,
@@ -298,6 +332,14 @@ CREATE TABLE `shops` (
   `warehouses` json NULL,
   `channels` json NULL,
   `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "shortfalls" table
+CREATE TABLE `shortfalls` (
+  `id` text NOT NULL,
+  `sku` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `lots` json NULL,
   PRIMARY KEY (`id`)
 );
 -- Create "warehouses" table
