@@ -32,6 +32,10 @@ type Sale struct {
 	Exclusive bool `json:"exclusive,omitempty"`
 	// Sold holds the value of the "sold" field.
 	Sold int64 `json:"sold,omitempty"`
+	// FirstOrderTime holds the value of the "first_order_time" field.
+	FirstOrderTime int64 `json:"first_order_time,omitempty"`
+	// Reopenings holds the value of the "reopenings" field.
+	Reopenings int64 `json:"reopenings,omitempty"`
 	// Version holds the value of the "version" field.
 	Version      int64 `json:"version,omitempty"`
 	selectValues sql.SelectValues
@@ -44,7 +48,7 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case sale.FieldExclusive:
 			values[i] = new(sql.NullBool)
-		case sale.FieldQuantity, sale.FieldPerBuyer, sale.FieldStartTime, sale.FieldEndTime, sale.FieldSold, sale.FieldVersion:
+		case sale.FieldQuantity, sale.FieldPerBuyer, sale.FieldStartTime, sale.FieldEndTime, sale.FieldSold, sale.FieldFirstOrderTime, sale.FieldReopenings, sale.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case sale.FieldID, sale.FieldCode, sale.FieldSku:
 			values[i] = new(sql.NullString)
@@ -117,6 +121,18 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Sold = value.Int64
 			}
+		case sale.FieldFirstOrderTime:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field first_order_time", values[i])
+			} else if value.Valid {
+				_m.FirstOrderTime = value.Int64
+			}
+		case sale.FieldReopenings:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field reopenings", values[i])
+			} else if value.Valid {
+				_m.Reopenings = value.Int64
+			}
 		case sale.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field version", values[i])
@@ -182,6 +198,12 @@ func (_m *Sale) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("sold=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Sold))
+	builder.WriteString(", ")
+	builder.WriteString("first_order_time=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FirstOrderTime))
+	builder.WriteString(", ")
+	builder.WriteString("reopenings=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Reopenings))
 	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))

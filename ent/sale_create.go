@@ -67,6 +67,18 @@ func (_c *SaleCreate) SetSold(v int64) *SaleCreate {
 	return _c
 }
 
+// SetFirstOrderTime sets the "first_order_time" field.
+func (_c *SaleCreate) SetFirstOrderTime(v int64) *SaleCreate {
+	_c.mutation.SetFirstOrderTime(v)
+	return _c
+}
+
+// SetReopenings sets the "reopenings" field.
+func (_c *SaleCreate) SetReopenings(v int64) *SaleCreate {
+	_c.mutation.SetReopenings(v)
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *SaleCreate) SetVersion(v int64) *SaleCreate {
 	_c.mutation.SetVersion(v)
@@ -137,6 +149,12 @@ func (_c *SaleCreate) check() error {
 	if _, ok := _c.mutation.Sold(); !ok {
 		return &ValidationError{Name: "sold", err: errors.New(`ent: missing required field "Sale.sold"`)}
 	}
+	if _, ok := _c.mutation.FirstOrderTime(); !ok {
+		return &ValidationError{Name: "first_order_time", err: errors.New(`ent: missing required field "Sale.first_order_time"`)}
+	}
+	if _, ok := _c.mutation.Reopenings(); !ok {
+		return &ValidationError{Name: "reopenings", err: errors.New(`ent: missing required field "Sale.reopenings"`)}
+	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "Sale.version"`)}
 	}
@@ -206,6 +224,14 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Sold(); ok {
 		_spec.SetField(sale.FieldSold, field.TypeInt64, value)
 		_node.Sold = value
+	}
+	if value, ok := _c.mutation.FirstOrderTime(); ok {
+		_spec.SetField(sale.FieldFirstOrderTime, field.TypeInt64, value)
+		_node.FirstOrderTime = value
+	}
+	if value, ok := _c.mutation.Reopenings(); ok {
+		_spec.SetField(sale.FieldReopenings, field.TypeInt64, value)
+		_node.Reopenings = value
 	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(sale.FieldVersion, field.TypeInt64, value)

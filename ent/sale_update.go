@@ -175,6 +175,48 @@ func (_u *SaleUpdate) AddSold(v int64) *SaleUpdate {
 	return _u
 }
 
+// SetFirstOrderTime sets the "first_order_time" field.
+func (_u *SaleUpdate) SetFirstOrderTime(v int64) *SaleUpdate {
+	_u.mutation.ResetFirstOrderTime()
+	_u.mutation.SetFirstOrderTime(v)
+	return _u
+}
+
+// SetNillableFirstOrderTime sets the "first_order_time" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableFirstOrderTime(v *int64) *SaleUpdate {
+	if v != nil {
+		_u.SetFirstOrderTime(*v)
+	}
+	return _u
+}
+
+// AddFirstOrderTime adds value to the "first_order_time" field.
+func (_u *SaleUpdate) AddFirstOrderTime(v int64) *SaleUpdate {
+	_u.mutation.AddFirstOrderTime(v)
+	return _u
+}
+
+// SetReopenings sets the "reopenings" field.
+func (_u *SaleUpdate) SetReopenings(v int64) *SaleUpdate {
+	_u.mutation.ResetReopenings()
+	_u.mutation.SetReopenings(v)
+	return _u
+}
+
+// SetNillableReopenings sets the "reopenings" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableReopenings(v *int64) *SaleUpdate {
+	if v != nil {
+		_u.SetReopenings(*v)
+	}
+	return _u
+}
+
+// AddReopenings adds value to the "reopenings" field.
+func (_u *SaleUpdate) AddReopenings(v int64) *SaleUpdate {
+	_u.mutation.AddReopenings(v)
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *SaleUpdate) SetVersion(v int64) *SaleUpdate {
 	_u.mutation.ResetVersion()
@@ -281,6 +323,18 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedSold(); ok {
 		_spec.AddField(sale.FieldSold, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.FirstOrderTime(); ok {
+		_spec.SetField(sale.FieldFirstOrderTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedFirstOrderTime(); ok {
+		_spec.AddField(sale.FieldFirstOrderTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Reopenings(); ok {
+		_spec.SetField(sale.FieldReopenings, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReopenings(); ok {
+		_spec.AddField(sale.FieldReopenings, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(sale.FieldVersion, field.TypeInt64, value)
@@ -457,6 +511,48 @@ func (_u *SaleUpdateOne) AddSold(v int64) *SaleUpdateOne {
 	return _u
 }
 
+// SetFirstOrderTime sets the "first_order_time" field.
+func (_u *SaleUpdateOne) SetFirstOrderTime(v int64) *SaleUpdateOne {
+	_u.mutation.ResetFirstOrderTime()
+	_u.mutation.SetFirstOrderTime(v)
+	return _u
+}
+
+// SetNillableFirstOrderTime sets the "first_order_time" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableFirstOrderTime(v *int64) *SaleUpdateOne {
+	if v != nil {
+		_u.SetFirstOrderTime(*v)
+	}
+	return _u
+}
+
+// AddFirstOrderTime adds value to the "first_order_time" field.
+func (_u *SaleUpdateOne) AddFirstOrderTime(v int64) *SaleUpdateOne {
+	_u.mutation.AddFirstOrderTime(v)
+	return _u
+}
+
+// SetReopenings sets the "reopenings" field.
+func (_u *SaleUpdateOne) SetReopenings(v int64) *SaleUpdateOne {
+	_u.mutation.ResetReopenings()
+	_u.mutation.SetReopenings(v)
+	return _u
+}
+
+// SetNillableReopenings sets the "reopenings" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableReopenings(v *int64) *SaleUpdateOne {
+	if v != nil {
+		_u.SetReopenings(*v)
+	}
+	return _u
+}
+
+// AddReopenings adds value to the "reopenings" field.
+func (_u *SaleUpdateOne) AddReopenings(v int64) *SaleUpdateOne {
+	_u.mutation.AddReopenings(v)
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *SaleUpdateOne) SetVersion(v int64) *SaleUpdateOne {
 	_u.mutation.ResetVersion()
@@ -593,6 +689,18 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if value, ok := _u.mutation.AddedSold(); ok {
 		_spec.AddField(sale.FieldSold, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.FirstOrderTime(); ok {
+		_spec.SetField(sale.FieldFirstOrderTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedFirstOrderTime(); ok {
+		_spec.AddField(sale.FieldFirstOrderTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Reopenings(); ok {
+		_spec.SetField(sale.FieldReopenings, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReopenings(); ok {
+		_spec.AddField(sale.FieldReopenings, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(sale.FieldVersion, field.TypeInt64, value)

@@ -27,8 +27,12 @@ type SaleTerms struct {
 type Sale struct {
 	ID Name `json:"code"`
 	SaleTerms
-	Sold    int64 `json:"sold"`
-	Version int64 `json:"version"`
+	Sold int64 `json:"sold"`
+	// No reservation in the sale is older than FirstOrderTime.
+	FirstOrderTime Time `json:"first_order_time"`
+	// Reopenings counts the times that the sale had units again after it had sold out.
+	Reopenings int64 `json:"reopenings"`
+	Version    int64 `json:"version"`
 }
 
 // Address implements Row.
@@ -36,6 +40,9 @@ func (s Sale) Address() Address { return Address{sales, s.ID.Key()} }
 
 // Remaining is what the sale can still sell.
 func (s Sale) Remaining() int64 { return max(0, s.Quantity-s.Sold) }
+
+// Open says whether the sale takes orders at a time.
+func (s Sale) Open(now Time) bool { return s.StartTime <= now && now < s.EndTime }
 
 // SaleBuyer is what one buyer holds of a sale.
 type SaleBuyer struct {
@@ -129,6 +136,9 @@ func (c PutSale) Decide(tx *Tx) error {
 }
 
 func (tx *Tx) putSale(sale Sale) {
+	if before, found := get(tx, sale); found && before.Remaining() == 0 && sale.Remaining() > 0 {
+		sale.Reopenings++
+	}
 	sale.Version++
 	tx.put(sale)
 }
@@ -150,16 +160,35 @@ func (o *order) enterSale(units int64, mustBeOpen bool) error {
 		return Refuse(Invalid, "lines must name only %q, which is what sale %q offers", sale.SKU, sale.ID)
 	}
 	more := units - o.SaleUnits
-	switch now := o.tx.now; {
-	case more <= 0:
+	if more <= 0 {
 		return nil
-	case mustBeOpen && (now < sale.StartTime || now >= sale.EndTime):
-		return Refuse(SaleNotOpen, "sale %q runs from %s to %s", sale.ID, sale.StartTime, sale.EndTime)
-	case more > sale.Remaining():
-		return Refuse(SoldOut, "sale %q has %d left; units come back when a hold expires", sale.ID, sale.Remaining())
 	}
-	if buyer, _ := get(o.tx, SaleBuyer{Sale: sale.ID, Buyer: o.Buyer}); buyer.Units+more > sale.PerBuyer {
-		return Refuse(BuyerLimit, "sale %q allows %d per buyer, and buyer %q has %d", sale.ID, sale.PerBuyer, o.Buyer, buyer.Units)
+	if mustBeOpen && !sale.Open(o.tx.now) {
+		return sale.refuseClosed()
+	}
+	return o.tx.checkCaps(sale, o.Buyer, more)
+}
+
+func (s Sale) refuseClosed() error {
+	return Refuse(SaleNotOpen, "sale %q runs from %s to %s: order within that time", s.ID, s.StartTime, s.EndTime)
+}
+
+// RefuseSoldOut is the answer to an order for more than remains.
+func (s Sale) RefuseSoldOut() error {
+	return Refuse(SoldOut, "sale %q has %d left: units come back when a hold is released or expires", s.ID, s.Remaining())
+}
+
+// checkCaps checks that the sale has more units for the buyer.
+func (tx *Tx) checkCaps(sale Sale, id ID, more int64) error {
+	if more > sale.Remaining() {
+		return sale.RefuseSoldOut()
+	}
+	buyer, _ := get(tx, SaleBuyer{Sale: sale.ID, Buyer: id})
+	if _, barred := get(tx, BarredBuyer{Buyer: id}); barred {
+		return Refuse(BuyerLimit, "buyer %q is barred from sales: order without a sale, or have an admin lift the bar", id.Key())
+	}
+	if buyer.Units+more > sale.PerBuyer {
+		return Refuse(BuyerLimit, "sale %q allows %d per buyer, and buyer %q has %d and wants %d more", sale.ID, sale.PerBuyer, id.Key(), buyer.Units, more)
 	}
 	return nil
 }
@@ -185,6 +214,7 @@ func (o *order) settleSale() {
 	buyer, _ := get(o.tx, SaleBuyer{Sale: o.Sale, Buyer: o.Buyer})
 	o.SaleUnits += change
 	sale.Sold += change
+	sale.FirstOrderTime = cmp.Or(sale.FirstOrderTime, o.CreateTime)
 	buyer.Units += change
 	o.tx.putSale(sale)
 	o.tx.put(buyer)

@@ -27,6 +27,10 @@ const (
 	FieldExclusive = "exclusive"
 	// FieldSold holds the string denoting the sold field in the database.
 	FieldSold = "sold"
+	// FieldFirstOrderTime holds the string denoting the first_order_time field in the database.
+	FieldFirstOrderTime = "first_order_time"
+	// FieldReopenings holds the string denoting the reopenings field in the database.
+	FieldReopenings = "reopenings"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// Table holds the table name of the sale in the database.
@@ -44,6 +48,8 @@ var Columns = []string{
 	FieldEndTime,
 	FieldExclusive,
 	FieldSold,
+	FieldFirstOrderTime,
+	FieldReopenings,
 	FieldVersion,
 }
 
@@ -103,6 +109,16 @@ func ByExclusive(opts ...sql.OrderTermOption) OrderOption {
 // BySold orders the results by the sold field.
 func BySold(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSold, opts...).ToFunc()
+}
+
+// ByFirstOrderTime orders the results by the first_order_time field.
+func ByFirstOrderTime(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFirstOrderTime, opts...).ToFunc()
+}
+
+// ByReopenings orders the results by the reopenings field.
+func ByReopenings(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReopenings, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

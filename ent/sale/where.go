@@ -102,6 +102,16 @@ func Sold(v int64) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldSold, v))
 }
 
+// FirstOrderTime applies equality check predicate on the "first_order_time" field. It's identical to FirstOrderTimeEQ.
+func FirstOrderTime(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldFirstOrderTime, v))
+}
+
+// Reopenings applies equality check predicate on the "reopenings" field. It's identical to ReopeningsEQ.
+func Reopenings(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldReopenings, v))
+}
+
 // Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
 func Version(v int64) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldVersion, v))
@@ -445,6 +455,86 @@ func SoldLT(v int64) predicate.Sale {
 // SoldLTE applies the LTE predicate on the "sold" field.
 func SoldLTE(v int64) predicate.Sale {
 	return predicate.Sale(sql.FieldLTE(FieldSold, v))
+}
+
+// FirstOrderTimeEQ applies the EQ predicate on the "first_order_time" field.
+func FirstOrderTimeEQ(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldFirstOrderTime, v))
+}
+
+// FirstOrderTimeNEQ applies the NEQ predicate on the "first_order_time" field.
+func FirstOrderTimeNEQ(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldFirstOrderTime, v))
+}
+
+// FirstOrderTimeIn applies the In predicate on the "first_order_time" field.
+func FirstOrderTimeIn(vs ...int64) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldFirstOrderTime, vs...))
+}
+
+// FirstOrderTimeNotIn applies the NotIn predicate on the "first_order_time" field.
+func FirstOrderTimeNotIn(vs ...int64) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldFirstOrderTime, vs...))
+}
+
+// FirstOrderTimeGT applies the GT predicate on the "first_order_time" field.
+func FirstOrderTimeGT(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldFirstOrderTime, v))
+}
+
+// FirstOrderTimeGTE applies the GTE predicate on the "first_order_time" field.
+func FirstOrderTimeGTE(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldFirstOrderTime, v))
+}
+
+// FirstOrderTimeLT applies the LT predicate on the "first_order_time" field.
+func FirstOrderTimeLT(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldFirstOrderTime, v))
+}
+
+// FirstOrderTimeLTE applies the LTE predicate on the "first_order_time" field.
+func FirstOrderTimeLTE(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldFirstOrderTime, v))
+}
+
+// ReopeningsEQ applies the EQ predicate on the "reopenings" field.
+func ReopeningsEQ(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldReopenings, v))
+}
+
+// ReopeningsNEQ applies the NEQ predicate on the "reopenings" field.
+func ReopeningsNEQ(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldReopenings, v))
+}
+
+// ReopeningsIn applies the In predicate on the "reopenings" field.
+func ReopeningsIn(vs ...int64) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldReopenings, vs...))
+}
+
+// ReopeningsNotIn applies the NotIn predicate on the "reopenings" field.
+func ReopeningsNotIn(vs ...int64) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldReopenings, vs...))
+}
+
+// ReopeningsGT applies the GT predicate on the "reopenings" field.
+func ReopeningsGT(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldReopenings, v))
+}
+
+// ReopeningsGTE applies the GTE predicate on the "reopenings" field.
+func ReopeningsGTE(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldReopenings, v))
+}
+
+// ReopeningsLT applies the LT predicate on the "reopenings" field.
+func ReopeningsLT(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldReopenings, v))
+}
+
+// ReopeningsLTE applies the LTE predicate on the "reopenings" field.
+func ReopeningsLTE(v int64) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldReopenings, v))
 }
 
 // VersionEQ applies the EQ predicate on the "version" field.
