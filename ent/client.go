@@ -16,6 +16,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
+	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -32,6 +33,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
+	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
@@ -50,6 +52,8 @@ type Client struct {
 	APIKey *APIKeyClient
 	// Alias is the client for interacting with the Alias builders.
 	Alias *AliasClient
+	// BarredBuyer is the client for interacting with the BarredBuyer builders.
+	BarredBuyer *BarredBuyerClient
 	// Callback is the client for interacting with the Callback builders.
 	Callback *CallbackClient
 	// Channel is the client for interacting with the Channel builders.
@@ -84,6 +88,8 @@ type Client struct {
 	SKU *SKUClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SaleAttempt is the client for interacting with the SaleAttempt builders.
+	SaleAttempt *SaleAttemptClient
 	// SaleBuyer is the client for interacting with the SaleBuyer builders.
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
@@ -109,6 +115,7 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
 	c.Alias = NewAliasClient(c.config)
+	c.BarredBuyer = NewBarredBuyerClient(c.config)
 	c.Callback = NewCallbackClient(c.config)
 	c.Channel = NewChannelClient(c.config)
 	c.Checkpoint = NewCheckpointClient(c.config)
@@ -126,6 +133,7 @@ func (c *Client) init() {
 	c.Reservation = NewReservationClient(c.config)
 	c.SKU = NewSKUClient(c.config)
 	c.Sale = NewSaleClient(c.config)
+	c.SaleAttempt = NewSaleAttemptClient(c.config)
 	c.SaleBuyer = NewSaleBuyerClient(c.config)
 	c.Shop = NewShopClient(c.config)
 	c.Shortfall = NewShortfallClient(c.config)
@@ -226,6 +234,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:        cfg,
 		APIKey:        NewAPIKeyClient(cfg),
 		Alias:         NewAliasClient(cfg),
+		BarredBuyer:   NewBarredBuyerClient(cfg),
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
@@ -243,6 +252,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
 		Sale:          NewSaleClient(cfg),
+		SaleAttempt:   NewSaleAttemptClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
@@ -270,6 +280,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:        cfg,
 		APIKey:        NewAPIKeyClient(cfg),
 		Alias:         NewAliasClient(cfg),
+		BarredBuyer:   NewBarredBuyerClient(cfg),
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
@@ -287,6 +298,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
 		Sale:          NewSaleClient(cfg),
+		SaleAttempt:   NewSaleAttemptClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
@@ -322,10 +334,11 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Compensation,
-		c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement,
-		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop,
-		c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
+		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
+		c.Compensation, c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease,
+		c.Level, c.Movement, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription,
+		c.SupplierOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -335,10 +348,11 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Alias, c.Callback, c.Channel, c.Checkpoint, c.Compensation,
-		c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease, c.Level, c.Movement,
-		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleBuyer, c.Shop,
-		c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
+		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
+		c.Compensation, c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease,
+		c.Level, c.Movement, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription,
+		c.SupplierOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -351,6 +365,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.APIKey.mutate(ctx, m)
 	case *AliasMutation:
 		return c.Alias.mutate(ctx, m)
+	case *BarredBuyerMutation:
+		return c.BarredBuyer.mutate(ctx, m)
 	case *CallbackMutation:
 		return c.Callback.mutate(ctx, m)
 	case *ChannelMutation:
@@ -385,6 +401,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SKU.mutate(ctx, m)
 	case *SaleMutation:
 		return c.Sale.mutate(ctx, m)
+	case *SaleAttemptMutation:
+		return c.SaleAttempt.mutate(ctx, m)
 	case *SaleBuyerMutation:
 		return c.SaleBuyer.mutate(ctx, m)
 	case *ShopMutation:
@@ -665,6 +683,139 @@ func (c *AliasClient) mutate(ctx context.Context, m *AliasMutation) (Value, erro
 		return (&AliasDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Alias mutation op: %q", m.Op())
+	}
+}
+
+// BarredBuyerClient is a client for the BarredBuyer schema.
+type BarredBuyerClient struct {
+	config
+}
+
+// NewBarredBuyerClient returns a client for the BarredBuyer from the given config.
+func NewBarredBuyerClient(c config) *BarredBuyerClient {
+	return &BarredBuyerClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `barredbuyer.Hooks(f(g(h())))`.
+func (c *BarredBuyerClient) Use(hooks ...Hook) {
+	c.hooks.BarredBuyer = append(c.hooks.BarredBuyer, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `barredbuyer.Intercept(f(g(h())))`.
+func (c *BarredBuyerClient) Intercept(interceptors ...Interceptor) {
+	c.inters.BarredBuyer = append(c.inters.BarredBuyer, interceptors...)
+}
+
+// Create returns a builder for creating a BarredBuyer entity.
+func (c *BarredBuyerClient) Create() *BarredBuyerCreate {
+	mutation := newBarredBuyerMutation(c.config, OpCreate)
+	return &BarredBuyerCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of BarredBuyer entities.
+func (c *BarredBuyerClient) CreateBulk(builders ...*BarredBuyerCreate) *BarredBuyerCreateBulk {
+	return &BarredBuyerCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *BarredBuyerClient) MapCreateBulk(slice any, setFunc func(*BarredBuyerCreate, int)) *BarredBuyerCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &BarredBuyerCreateBulk{err: fmt.Errorf("calling to BarredBuyerClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*BarredBuyerCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &BarredBuyerCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for BarredBuyer.
+func (c *BarredBuyerClient) Update() *BarredBuyerUpdate {
+	mutation := newBarredBuyerMutation(c.config, OpUpdate)
+	return &BarredBuyerUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *BarredBuyerClient) UpdateOne(_m *BarredBuyer) *BarredBuyerUpdateOne {
+	mutation := newBarredBuyerMutation(c.config, OpUpdateOne, withBarredBuyer(_m))
+	return &BarredBuyerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *BarredBuyerClient) UpdateOneID(id string) *BarredBuyerUpdateOne {
+	mutation := newBarredBuyerMutation(c.config, OpUpdateOne, withBarredBuyerID(id))
+	return &BarredBuyerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for BarredBuyer.
+func (c *BarredBuyerClient) Delete() *BarredBuyerDelete {
+	mutation := newBarredBuyerMutation(c.config, OpDelete)
+	return &BarredBuyerDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *BarredBuyerClient) DeleteOne(_m *BarredBuyer) *BarredBuyerDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *BarredBuyerClient) DeleteOneID(id string) *BarredBuyerDeleteOne {
+	builder := c.Delete().Where(barredbuyer.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &BarredBuyerDeleteOne{builder}
+}
+
+// Query returns a query builder for BarredBuyer.
+func (c *BarredBuyerClient) Query() *BarredBuyerQuery {
+	return &BarredBuyerQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeBarredBuyer},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a BarredBuyer entity by its id.
+func (c *BarredBuyerClient) Get(ctx context.Context, id string) (*BarredBuyer, error) {
+	return c.Query().Where(barredbuyer.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *BarredBuyerClient) GetX(ctx context.Context, id string) *BarredBuyer {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *BarredBuyerClient) Hooks() []Hook {
+	return c.hooks.BarredBuyer
+}
+
+// Interceptors returns the client interceptors.
+func (c *BarredBuyerClient) Interceptors() []Interceptor {
+	return c.inters.BarredBuyer
+}
+
+func (c *BarredBuyerClient) mutate(ctx context.Context, m *BarredBuyerMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&BarredBuyerCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&BarredBuyerUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&BarredBuyerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&BarredBuyerDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown BarredBuyer mutation op: %q", m.Op())
 	}
 }
 
@@ -2929,6 +3080,139 @@ func (c *SaleClient) mutate(ctx context.Context, m *SaleMutation) (Value, error)
 	}
 }
 
+// SaleAttemptClient is a client for the SaleAttempt schema.
+type SaleAttemptClient struct {
+	config
+}
+
+// NewSaleAttemptClient returns a client for the SaleAttempt from the given config.
+func NewSaleAttemptClient(c config) *SaleAttemptClient {
+	return &SaleAttemptClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `saleattempt.Hooks(f(g(h())))`.
+func (c *SaleAttemptClient) Use(hooks ...Hook) {
+	c.hooks.SaleAttempt = append(c.hooks.SaleAttempt, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `saleattempt.Intercept(f(g(h())))`.
+func (c *SaleAttemptClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SaleAttempt = append(c.inters.SaleAttempt, interceptors...)
+}
+
+// Create returns a builder for creating a SaleAttempt entity.
+func (c *SaleAttemptClient) Create() *SaleAttemptCreate {
+	mutation := newSaleAttemptMutation(c.config, OpCreate)
+	return &SaleAttemptCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SaleAttempt entities.
+func (c *SaleAttemptClient) CreateBulk(builders ...*SaleAttemptCreate) *SaleAttemptCreateBulk {
+	return &SaleAttemptCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SaleAttemptClient) MapCreateBulk(slice any, setFunc func(*SaleAttemptCreate, int)) *SaleAttemptCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SaleAttemptCreateBulk{err: fmt.Errorf("calling to SaleAttemptClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SaleAttemptCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SaleAttemptCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SaleAttempt.
+func (c *SaleAttemptClient) Update() *SaleAttemptUpdate {
+	mutation := newSaleAttemptMutation(c.config, OpUpdate)
+	return &SaleAttemptUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SaleAttemptClient) UpdateOne(_m *SaleAttempt) *SaleAttemptUpdateOne {
+	mutation := newSaleAttemptMutation(c.config, OpUpdateOne, withSaleAttempt(_m))
+	return &SaleAttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SaleAttemptClient) UpdateOneID(id string) *SaleAttemptUpdateOne {
+	mutation := newSaleAttemptMutation(c.config, OpUpdateOne, withSaleAttemptID(id))
+	return &SaleAttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SaleAttempt.
+func (c *SaleAttemptClient) Delete() *SaleAttemptDelete {
+	mutation := newSaleAttemptMutation(c.config, OpDelete)
+	return &SaleAttemptDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SaleAttemptClient) DeleteOne(_m *SaleAttempt) *SaleAttemptDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SaleAttemptClient) DeleteOneID(id string) *SaleAttemptDeleteOne {
+	builder := c.Delete().Where(saleattempt.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SaleAttemptDeleteOne{builder}
+}
+
+// Query returns a query builder for SaleAttempt.
+func (c *SaleAttemptClient) Query() *SaleAttemptQuery {
+	return &SaleAttemptQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSaleAttempt},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SaleAttempt entity by its id.
+func (c *SaleAttemptClient) Get(ctx context.Context, id string) (*SaleAttempt, error) {
+	return c.Query().Where(saleattempt.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SaleAttemptClient) GetX(ctx context.Context, id string) *SaleAttempt {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SaleAttemptClient) Hooks() []Hook {
+	return c.hooks.SaleAttempt
+}
+
+// Interceptors returns the client interceptors.
+func (c *SaleAttemptClient) Interceptors() []Interceptor {
+	return c.inters.SaleAttempt
+}
+
+func (c *SaleAttemptClient) mutate(ctx context.Context, m *SaleAttemptMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SaleAttemptCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SaleAttemptUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SaleAttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SaleAttemptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SaleAttempt mutation op: %q", m.Op())
+	}
+}
+
 // SaleBuyerClient is a client for the SaleBuyer schema.
 type SaleBuyerClient struct {
 	config
@@ -3730,15 +4014,15 @@ func (c *SupplierOrderClient) mutate(ctx context.Context, m *SupplierOrderMutati
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Alias, Callback, Channel, Checkpoint, Compensation, Cursor, Delivery,
-		Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
-		Reservation, SKU, Sale, SaleBuyer, Shop, Shortfall, Site, Subscription,
-		SupplierOrder []ent.Hook
+		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cursor,
+		Delivery, Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
+		Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site,
+		Subscription, SupplierOrder []ent.Hook
 	}
 	inters struct {
-		APIKey, Alias, Callback, Channel, Checkpoint, Compensation, Cursor, Delivery,
-		Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
-		Reservation, SKU, Sale, SaleBuyer, Shop, Shortfall, Site, Subscription,
-		SupplierOrder []ent.Interceptor
+		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cursor,
+		Delivery, Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
+		Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site,
+		Subscription, SupplierOrder []ent.Interceptor
 	}
 )

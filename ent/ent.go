@@ -14,6 +14,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
+	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -30,6 +31,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
+	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
@@ -99,6 +101,7 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			apikey.Table:        apikey.ValidColumn,
 			alias.Table:         alias.ValidColumn,
+			barredbuyer.Table:   barredbuyer.ValidColumn,
 			callback.Table:      callback.ValidColumn,
 			channel.Table:       channel.ValidColumn,
 			checkpoint.Table:    checkpoint.ValidColumn,
@@ -116,6 +119,7 @@ func checkColumn(t, c string) error {
 			reservation.Table:   reservation.ValidColumn,
 			sku.Table:           sku.ValidColumn,
 			sale.Table:          sale.ValidColumn,
+			saleattempt.Table:   saleattempt.ValidColumn,
 			salebuyer.Table:     salebuyer.ValidColumn,
 			shop.Table:          shop.ValidColumn,
 			shortfall.Table:     shortfall.ValidColumn,

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
+	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -30,6 +31,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
+	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
@@ -50,6 +52,7 @@ const (
 	// Node types.
 	TypeAPIKey        = "APIKey"
 	TypeAlias         = "Alias"
+	TypeBarredBuyer   = "BarredBuyer"
 	TypeCallback      = "Callback"
 	TypeChannel       = "Channel"
 	TypeCheckpoint    = "Checkpoint"
@@ -67,6 +70,7 @@ const (
 	TypeReservation   = "Reservation"
 	TypeSKU           = "SKU"
 	TypeSale          = "Sale"
+	TypeSaleAttempt   = "SaleAttempt"
 	TypeSaleBuyer     = "SaleBuyer"
 	TypeShop          = "Shop"
 	TypeShortfall     = "Shortfall"
@@ -1274,6 +1278,482 @@ func (m *AliasMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *AliasMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Alias edge %s", name)
+}
+
+// BarredBuyerMutation represents an operation that mutates the BarredBuyer nodes in the graph.
+type BarredBuyerMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	reason         *string
+	actor          *string
+	create_time    *int64
+	addcreate_time *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*BarredBuyer, error)
+	predicates     []predicate.BarredBuyer
+}
+
+var _ ent.Mutation = (*BarredBuyerMutation)(nil)
+
+// barredbuyerOption allows management of the mutation configuration using functional options.
+type barredbuyerOption func(*BarredBuyerMutation)
+
+// newBarredBuyerMutation creates new mutation for the BarredBuyer entity.
+func newBarredBuyerMutation(c config, op Op, opts ...barredbuyerOption) *BarredBuyerMutation {
+	m := &BarredBuyerMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeBarredBuyer,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withBarredBuyerID sets the ID field of the mutation.
+func withBarredBuyerID(id string) barredbuyerOption {
+	return func(m *BarredBuyerMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *BarredBuyer
+		)
+		m.oldValue = func(ctx context.Context) (*BarredBuyer, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().BarredBuyer.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withBarredBuyer sets the old BarredBuyer of the mutation.
+func withBarredBuyer(node *BarredBuyer) barredbuyerOption {
+	return func(m *BarredBuyerMutation) {
+		m.oldValue = func(context.Context) (*BarredBuyer, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m BarredBuyerMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m BarredBuyerMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of BarredBuyer entities.
+func (m *BarredBuyerMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *BarredBuyerMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *BarredBuyerMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().BarredBuyer.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetReason sets the "reason" field.
+func (m *BarredBuyerMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *BarredBuyerMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the BarredBuyer entity.
+// If the BarredBuyer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BarredBuyerMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *BarredBuyerMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetActor sets the "actor" field.
+func (m *BarredBuyerMutation) SetActor(s string) {
+	m.actor = &s
+}
+
+// Actor returns the value of the "actor" field in the mutation.
+func (m *BarredBuyerMutation) Actor() (r string, exists bool) {
+	v := m.actor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActor returns the old "actor" field's value of the BarredBuyer entity.
+// If the BarredBuyer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BarredBuyerMutation) OldActor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActor: %w", err)
+	}
+	return oldValue.Actor, nil
+}
+
+// ResetActor resets all changes to the "actor" field.
+func (m *BarredBuyerMutation) ResetActor() {
+	m.actor = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *BarredBuyerMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *BarredBuyerMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the BarredBuyer entity.
+// If the BarredBuyer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BarredBuyerMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *BarredBuyerMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *BarredBuyerMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *BarredBuyerMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// Where appends a list predicates to the BarredBuyerMutation builder.
+func (m *BarredBuyerMutation) Where(ps ...predicate.BarredBuyer) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the BarredBuyerMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *BarredBuyerMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.BarredBuyer, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *BarredBuyerMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *BarredBuyerMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (BarredBuyer).
+func (m *BarredBuyerMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *BarredBuyerMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.reason != nil {
+		fields = append(fields, barredbuyer.FieldReason)
+	}
+	if m.actor != nil {
+		fields = append(fields, barredbuyer.FieldActor)
+	}
+	if m.create_time != nil {
+		fields = append(fields, barredbuyer.FieldCreateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *BarredBuyerMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case barredbuyer.FieldReason:
+		return m.Reason()
+	case barredbuyer.FieldActor:
+		return m.Actor()
+	case barredbuyer.FieldCreateTime:
+		return m.CreateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *BarredBuyerMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case barredbuyer.FieldReason:
+		return m.OldReason(ctx)
+	case barredbuyer.FieldActor:
+		return m.OldActor(ctx)
+	case barredbuyer.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown BarredBuyer field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BarredBuyerMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case barredbuyer.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case barredbuyer.FieldActor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActor(v)
+		return nil
+	case barredbuyer.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown BarredBuyer field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *BarredBuyerMutation) AddedFields() []string {
+	var fields []string
+	if m.addcreate_time != nil {
+		fields = append(fields, barredbuyer.FieldCreateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *BarredBuyerMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case barredbuyer.FieldCreateTime:
+		return m.AddedCreateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BarredBuyerMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case barredbuyer.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown BarredBuyer numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *BarredBuyerMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *BarredBuyerMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *BarredBuyerMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown BarredBuyer nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *BarredBuyerMutation) ResetField(name string) error {
+	switch name {
+	case barredbuyer.FieldReason:
+		m.ResetReason()
+		return nil
+	case barredbuyer.FieldActor:
+		m.ResetActor()
+		return nil
+	case barredbuyer.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown BarredBuyer field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *BarredBuyerMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *BarredBuyerMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *BarredBuyerMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *BarredBuyerMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *BarredBuyerMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *BarredBuyerMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *BarredBuyerMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown BarredBuyer unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *BarredBuyerMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown BarredBuyer edge %s", name)
 }
 
 // CallbackMutation represents an operation that mutates the Callback nodes in the graph.
@@ -15511,28 +15991,32 @@ func (m *SKUMutation) ResetEdge(name string) error {
 // SaleMutation represents an operation that mutates the Sale nodes in the graph.
 type SaleMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	code          *string
-	sku           *string
-	quantity      *int64
-	addquantity   *int64
-	per_buyer     *int64
-	addper_buyer  *int64
-	start_time    *int64
-	addstart_time *int64
-	end_time      *int64
-	addend_time   *int64
-	exclusive     *bool
-	sold          *int64
-	addsold       *int64
-	version       *int64
-	addversion    *int64
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Sale, error)
-	predicates    []predicate.Sale
+	op                  Op
+	typ                 string
+	id                  *string
+	code                *string
+	sku                 *string
+	quantity            *int64
+	addquantity         *int64
+	per_buyer           *int64
+	addper_buyer        *int64
+	start_time          *int64
+	addstart_time       *int64
+	end_time            *int64
+	addend_time         *int64
+	exclusive           *bool
+	sold                *int64
+	addsold             *int64
+	first_order_time    *int64
+	addfirst_order_time *int64
+	reopenings          *int64
+	addreopenings       *int64
+	version             *int64
+	addversion          *int64
+	clearedFields       map[string]struct{}
+	done                bool
+	oldValue            func(context.Context) (*Sale, error)
+	predicates          []predicate.Sale
 }
 
 var _ ent.Mutation = (*SaleMutation)(nil)
@@ -16027,6 +16511,118 @@ func (m *SaleMutation) ResetSold() {
 	m.addsold = nil
 }
 
+// SetFirstOrderTime sets the "first_order_time" field.
+func (m *SaleMutation) SetFirstOrderTime(i int64) {
+	m.first_order_time = &i
+	m.addfirst_order_time = nil
+}
+
+// FirstOrderTime returns the value of the "first_order_time" field in the mutation.
+func (m *SaleMutation) FirstOrderTime() (r int64, exists bool) {
+	v := m.first_order_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstOrderTime returns the old "first_order_time" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldFirstOrderTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstOrderTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstOrderTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstOrderTime: %w", err)
+	}
+	return oldValue.FirstOrderTime, nil
+}
+
+// AddFirstOrderTime adds i to the "first_order_time" field.
+func (m *SaleMutation) AddFirstOrderTime(i int64) {
+	if m.addfirst_order_time != nil {
+		*m.addfirst_order_time += i
+	} else {
+		m.addfirst_order_time = &i
+	}
+}
+
+// AddedFirstOrderTime returns the value that was added to the "first_order_time" field in this mutation.
+func (m *SaleMutation) AddedFirstOrderTime() (r int64, exists bool) {
+	v := m.addfirst_order_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFirstOrderTime resets all changes to the "first_order_time" field.
+func (m *SaleMutation) ResetFirstOrderTime() {
+	m.first_order_time = nil
+	m.addfirst_order_time = nil
+}
+
+// SetReopenings sets the "reopenings" field.
+func (m *SaleMutation) SetReopenings(i int64) {
+	m.reopenings = &i
+	m.addreopenings = nil
+}
+
+// Reopenings returns the value of the "reopenings" field in the mutation.
+func (m *SaleMutation) Reopenings() (r int64, exists bool) {
+	v := m.reopenings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReopenings returns the old "reopenings" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldReopenings(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReopenings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReopenings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReopenings: %w", err)
+	}
+	return oldValue.Reopenings, nil
+}
+
+// AddReopenings adds i to the "reopenings" field.
+func (m *SaleMutation) AddReopenings(i int64) {
+	if m.addreopenings != nil {
+		*m.addreopenings += i
+	} else {
+		m.addreopenings = &i
+	}
+}
+
+// AddedReopenings returns the value that was added to the "reopenings" field in this mutation.
+func (m *SaleMutation) AddedReopenings() (r int64, exists bool) {
+	v := m.addreopenings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetReopenings resets all changes to the "reopenings" field.
+func (m *SaleMutation) ResetReopenings() {
+	m.reopenings = nil
+	m.addreopenings = nil
+}
+
 // SetVersion sets the "version" field.
 func (m *SaleMutation) SetVersion(i int64) {
 	m.version = &i
@@ -16117,7 +16713,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 11)
 	if m.code != nil {
 		fields = append(fields, sale.FieldCode)
 	}
@@ -16141,6 +16737,12 @@ func (m *SaleMutation) Fields() []string {
 	}
 	if m.sold != nil {
 		fields = append(fields, sale.FieldSold)
+	}
+	if m.first_order_time != nil {
+		fields = append(fields, sale.FieldFirstOrderTime)
+	}
+	if m.reopenings != nil {
+		fields = append(fields, sale.FieldReopenings)
 	}
 	if m.version != nil {
 		fields = append(fields, sale.FieldVersion)
@@ -16169,6 +16771,10 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.Exclusive()
 	case sale.FieldSold:
 		return m.Sold()
+	case sale.FieldFirstOrderTime:
+		return m.FirstOrderTime()
+	case sale.FieldReopenings:
+		return m.Reopenings()
 	case sale.FieldVersion:
 		return m.Version()
 	}
@@ -16196,6 +16802,10 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldExclusive(ctx)
 	case sale.FieldSold:
 		return m.OldSold(ctx)
+	case sale.FieldFirstOrderTime:
+		return m.OldFirstOrderTime(ctx)
+	case sale.FieldReopenings:
+		return m.OldReopenings(ctx)
 	case sale.FieldVersion:
 		return m.OldVersion(ctx)
 	}
@@ -16263,6 +16873,20 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSold(v)
 		return nil
+	case sale.FieldFirstOrderTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstOrderTime(v)
+		return nil
+	case sale.FieldReopenings:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReopenings(v)
+		return nil
 	case sale.FieldVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -16293,6 +16917,12 @@ func (m *SaleMutation) AddedFields() []string {
 	if m.addsold != nil {
 		fields = append(fields, sale.FieldSold)
 	}
+	if m.addfirst_order_time != nil {
+		fields = append(fields, sale.FieldFirstOrderTime)
+	}
+	if m.addreopenings != nil {
+		fields = append(fields, sale.FieldReopenings)
+	}
 	if m.addversion != nil {
 		fields = append(fields, sale.FieldVersion)
 	}
@@ -16314,6 +16944,10 @@ func (m *SaleMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedEndTime()
 	case sale.FieldSold:
 		return m.AddedSold()
+	case sale.FieldFirstOrderTime:
+		return m.AddedFirstOrderTime()
+	case sale.FieldReopenings:
+		return m.AddedReopenings()
 	case sale.FieldVersion:
 		return m.AddedVersion()
 	}
@@ -16359,6 +16993,20 @@ func (m *SaleMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddSold(v)
+		return nil
+	case sale.FieldFirstOrderTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFirstOrderTime(v)
+		return nil
+	case sale.FieldReopenings:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReopenings(v)
 		return nil
 	case sale.FieldVersion:
 		v, ok := value.(int64)
@@ -16418,6 +17066,12 @@ func (m *SaleMutation) ResetField(name string) error {
 	case sale.FieldSold:
 		m.ResetSold()
 		return nil
+	case sale.FieldFirstOrderTime:
+		m.ResetFirstOrderTime()
+		return nil
+	case sale.FieldReopenings:
+		m.ResetReopenings()
+		return nil
 	case sale.FieldVersion:
 		m.ResetVersion()
 		return nil
@@ -16471,6 +17125,743 @@ func (m *SaleMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SaleMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Sale edge %s", name)
+}
+
+// SaleAttemptMutation represents an operation that mutates the SaleAttempt nodes in the graph.
+type SaleAttemptMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	sale           *string
+	buyer          *string
+	refused        *int64
+	addrefused     *int64
+	abandoned      *int64
+	addabandoned   *int64
+	score          *int64
+	addscore       *int64
+	create_time    *int64
+	addcreate_time *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*SaleAttempt, error)
+	predicates     []predicate.SaleAttempt
+}
+
+var _ ent.Mutation = (*SaleAttemptMutation)(nil)
+
+// saleattemptOption allows management of the mutation configuration using functional options.
+type saleattemptOption func(*SaleAttemptMutation)
+
+// newSaleAttemptMutation creates new mutation for the SaleAttempt entity.
+func newSaleAttemptMutation(c config, op Op, opts ...saleattemptOption) *SaleAttemptMutation {
+	m := &SaleAttemptMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSaleAttempt,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSaleAttemptID sets the ID field of the mutation.
+func withSaleAttemptID(id string) saleattemptOption {
+	return func(m *SaleAttemptMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SaleAttempt
+		)
+		m.oldValue = func(ctx context.Context) (*SaleAttempt, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SaleAttempt.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSaleAttempt sets the old SaleAttempt of the mutation.
+func withSaleAttempt(node *SaleAttempt) saleattemptOption {
+	return func(m *SaleAttemptMutation) {
+		m.oldValue = func(context.Context) (*SaleAttempt, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SaleAttemptMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SaleAttemptMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of SaleAttempt entities.
+func (m *SaleAttemptMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SaleAttemptMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SaleAttemptMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SaleAttempt.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSale sets the "sale" field.
+func (m *SaleAttemptMutation) SetSale(s string) {
+	m.sale = &s
+}
+
+// Sale returns the value of the "sale" field in the mutation.
+func (m *SaleAttemptMutation) Sale() (r string, exists bool) {
+	v := m.sale
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSale returns the old "sale" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldSale(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSale is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSale requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSale: %w", err)
+	}
+	return oldValue.Sale, nil
+}
+
+// ResetSale resets all changes to the "sale" field.
+func (m *SaleAttemptMutation) ResetSale() {
+	m.sale = nil
+}
+
+// SetBuyer sets the "buyer" field.
+func (m *SaleAttemptMutation) SetBuyer(s string) {
+	m.buyer = &s
+}
+
+// Buyer returns the value of the "buyer" field in the mutation.
+func (m *SaleAttemptMutation) Buyer() (r string, exists bool) {
+	v := m.buyer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBuyer returns the old "buyer" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldBuyer(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBuyer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBuyer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBuyer: %w", err)
+	}
+	return oldValue.Buyer, nil
+}
+
+// ResetBuyer resets all changes to the "buyer" field.
+func (m *SaleAttemptMutation) ResetBuyer() {
+	m.buyer = nil
+}
+
+// SetRefused sets the "refused" field.
+func (m *SaleAttemptMutation) SetRefused(i int64) {
+	m.refused = &i
+	m.addrefused = nil
+}
+
+// Refused returns the value of the "refused" field in the mutation.
+func (m *SaleAttemptMutation) Refused() (r int64, exists bool) {
+	v := m.refused
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRefused returns the old "refused" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldRefused(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRefused is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRefused requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRefused: %w", err)
+	}
+	return oldValue.Refused, nil
+}
+
+// AddRefused adds i to the "refused" field.
+func (m *SaleAttemptMutation) AddRefused(i int64) {
+	if m.addrefused != nil {
+		*m.addrefused += i
+	} else {
+		m.addrefused = &i
+	}
+}
+
+// AddedRefused returns the value that was added to the "refused" field in this mutation.
+func (m *SaleAttemptMutation) AddedRefused() (r int64, exists bool) {
+	v := m.addrefused
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRefused resets all changes to the "refused" field.
+func (m *SaleAttemptMutation) ResetRefused() {
+	m.refused = nil
+	m.addrefused = nil
+}
+
+// SetAbandoned sets the "abandoned" field.
+func (m *SaleAttemptMutation) SetAbandoned(i int64) {
+	m.abandoned = &i
+	m.addabandoned = nil
+}
+
+// Abandoned returns the value of the "abandoned" field in the mutation.
+func (m *SaleAttemptMutation) Abandoned() (r int64, exists bool) {
+	v := m.abandoned
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAbandoned returns the old "abandoned" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldAbandoned(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAbandoned is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAbandoned requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAbandoned: %w", err)
+	}
+	return oldValue.Abandoned, nil
+}
+
+// AddAbandoned adds i to the "abandoned" field.
+func (m *SaleAttemptMutation) AddAbandoned(i int64) {
+	if m.addabandoned != nil {
+		*m.addabandoned += i
+	} else {
+		m.addabandoned = &i
+	}
+}
+
+// AddedAbandoned returns the value that was added to the "abandoned" field in this mutation.
+func (m *SaleAttemptMutation) AddedAbandoned() (r int64, exists bool) {
+	v := m.addabandoned
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAbandoned resets all changes to the "abandoned" field.
+func (m *SaleAttemptMutation) ResetAbandoned() {
+	m.abandoned = nil
+	m.addabandoned = nil
+}
+
+// SetScore sets the "score" field.
+func (m *SaleAttemptMutation) SetScore(i int64) {
+	m.score = &i
+	m.addscore = nil
+}
+
+// Score returns the value of the "score" field in the mutation.
+func (m *SaleAttemptMutation) Score() (r int64, exists bool) {
+	v := m.score
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScore returns the old "score" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldScore(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScore is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScore requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScore: %w", err)
+	}
+	return oldValue.Score, nil
+}
+
+// AddScore adds i to the "score" field.
+func (m *SaleAttemptMutation) AddScore(i int64) {
+	if m.addscore != nil {
+		*m.addscore += i
+	} else {
+		m.addscore = &i
+	}
+}
+
+// AddedScore returns the value that was added to the "score" field in this mutation.
+func (m *SaleAttemptMutation) AddedScore() (r int64, exists bool) {
+	v := m.addscore
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetScore resets all changes to the "score" field.
+func (m *SaleAttemptMutation) ResetScore() {
+	m.score = nil
+	m.addscore = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *SaleAttemptMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *SaleAttemptMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the SaleAttempt entity.
+// If the SaleAttempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleAttemptMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *SaleAttemptMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *SaleAttemptMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *SaleAttemptMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// Where appends a list predicates to the SaleAttemptMutation builder.
+func (m *SaleAttemptMutation) Where(ps ...predicate.SaleAttempt) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SaleAttemptMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SaleAttemptMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SaleAttempt, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SaleAttemptMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SaleAttemptMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SaleAttempt).
+func (m *SaleAttemptMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SaleAttemptMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.sale != nil {
+		fields = append(fields, saleattempt.FieldSale)
+	}
+	if m.buyer != nil {
+		fields = append(fields, saleattempt.FieldBuyer)
+	}
+	if m.refused != nil {
+		fields = append(fields, saleattempt.FieldRefused)
+	}
+	if m.abandoned != nil {
+		fields = append(fields, saleattempt.FieldAbandoned)
+	}
+	if m.score != nil {
+		fields = append(fields, saleattempt.FieldScore)
+	}
+	if m.create_time != nil {
+		fields = append(fields, saleattempt.FieldCreateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SaleAttemptMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case saleattempt.FieldSale:
+		return m.Sale()
+	case saleattempt.FieldBuyer:
+		return m.Buyer()
+	case saleattempt.FieldRefused:
+		return m.Refused()
+	case saleattempt.FieldAbandoned:
+		return m.Abandoned()
+	case saleattempt.FieldScore:
+		return m.Score()
+	case saleattempt.FieldCreateTime:
+		return m.CreateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SaleAttemptMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case saleattempt.FieldSale:
+		return m.OldSale(ctx)
+	case saleattempt.FieldBuyer:
+		return m.OldBuyer(ctx)
+	case saleattempt.FieldRefused:
+		return m.OldRefused(ctx)
+	case saleattempt.FieldAbandoned:
+		return m.OldAbandoned(ctx)
+	case saleattempt.FieldScore:
+		return m.OldScore(ctx)
+	case saleattempt.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown SaleAttempt field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SaleAttemptMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case saleattempt.FieldSale:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSale(v)
+		return nil
+	case saleattempt.FieldBuyer:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBuyer(v)
+		return nil
+	case saleattempt.FieldRefused:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRefused(v)
+		return nil
+	case saleattempt.FieldAbandoned:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAbandoned(v)
+		return nil
+	case saleattempt.FieldScore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScore(v)
+		return nil
+	case saleattempt.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SaleAttempt field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SaleAttemptMutation) AddedFields() []string {
+	var fields []string
+	if m.addrefused != nil {
+		fields = append(fields, saleattempt.FieldRefused)
+	}
+	if m.addabandoned != nil {
+		fields = append(fields, saleattempt.FieldAbandoned)
+	}
+	if m.addscore != nil {
+		fields = append(fields, saleattempt.FieldScore)
+	}
+	if m.addcreate_time != nil {
+		fields = append(fields, saleattempt.FieldCreateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SaleAttemptMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case saleattempt.FieldRefused:
+		return m.AddedRefused()
+	case saleattempt.FieldAbandoned:
+		return m.AddedAbandoned()
+	case saleattempt.FieldScore:
+		return m.AddedScore()
+	case saleattempt.FieldCreateTime:
+		return m.AddedCreateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SaleAttemptMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case saleattempt.FieldRefused:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRefused(v)
+		return nil
+	case saleattempt.FieldAbandoned:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAbandoned(v)
+		return nil
+	case saleattempt.FieldScore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddScore(v)
+		return nil
+	case saleattempt.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SaleAttempt numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SaleAttemptMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SaleAttemptMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SaleAttemptMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown SaleAttempt nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SaleAttemptMutation) ResetField(name string) error {
+	switch name {
+	case saleattempt.FieldSale:
+		m.ResetSale()
+		return nil
+	case saleattempt.FieldBuyer:
+		m.ResetBuyer()
+		return nil
+	case saleattempt.FieldRefused:
+		m.ResetRefused()
+		return nil
+	case saleattempt.FieldAbandoned:
+		m.ResetAbandoned()
+		return nil
+	case saleattempt.FieldScore:
+		m.ResetScore()
+		return nil
+	case saleattempt.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown SaleAttempt field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SaleAttemptMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SaleAttemptMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SaleAttemptMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SaleAttemptMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SaleAttemptMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SaleAttemptMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SaleAttemptMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown SaleAttempt unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SaleAttemptMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown SaleAttempt edge %s", name)
 }
 
 // SaleBuyerMutation represents an operation that mutates the SaleBuyer nodes in the graph.

@@ -16,6 +16,8 @@ type Tx struct {
 	APIKey *APIKeyClient
 	// Alias is the client for interacting with the Alias builders.
 	Alias *AliasClient
+	// BarredBuyer is the client for interacting with the BarredBuyer builders.
+	BarredBuyer *BarredBuyerClient
 	// Callback is the client for interacting with the Callback builders.
 	Callback *CallbackClient
 	// Channel is the client for interacting with the Channel builders.
@@ -50,6 +52,8 @@ type Tx struct {
 	SKU *SKUClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SaleAttempt is the client for interacting with the SaleAttempt builders.
+	SaleAttempt *SaleAttemptClient
 	// SaleBuyer is the client for interacting with the SaleBuyer builders.
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
@@ -195,6 +199,7 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
 	tx.Alias = NewAliasClient(tx.config)
+	tx.BarredBuyer = NewBarredBuyerClient(tx.config)
 	tx.Callback = NewCallbackClient(tx.config)
 	tx.Channel = NewChannelClient(tx.config)
 	tx.Checkpoint = NewCheckpointClient(tx.config)
@@ -212,6 +217,7 @@ func (tx *Tx) init() {
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.SKU = NewSKUClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
+	tx.SaleAttempt = NewSaleAttemptClient(tx.config)
 	tx.SaleBuyer = NewSaleBuyerClient(tx.config)
 	tx.Shop = NewShopClient(tx.config)
 	tx.Shortfall = NewShortfallClient(tx.config)

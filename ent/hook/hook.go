@@ -33,6 +33,18 @@ func (f AliasFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AliasMutation", m)
 }
 
+// The BarredBuyerFunc type is an adapter to allow the use of ordinary
+// function as BarredBuyer mutator.
+type BarredBuyerFunc func(context.Context, *ent.BarredBuyerMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f BarredBuyerFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.BarredBuyerMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.BarredBuyerMutation", m)
+}
+
 // The CallbackFunc type is an adapter to allow the use of ordinary
 // function as Callback mutator.
 type CallbackFunc func(context.Context, *ent.CallbackMutation) (ent.Value, error)
@@ -235,6 +247,18 @@ func (f SaleFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SaleMutation", m)
+}
+
+// The SaleAttemptFunc type is an adapter to allow the use of ordinary
+// function as SaleAttempt mutator.
+type SaleAttemptFunc func(context.Context, *ent.SaleAttemptMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SaleAttemptFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SaleAttemptMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SaleAttemptMutation", m)
 }
 
 // The SaleBuyerFunc type is an adapter to allow the use of ordinary

@@ -39,6 +39,19 @@ var (
 		Columns:    AliasesColumns,
 		PrimaryKey: []*schema.Column{AliasesColumns[0]},
 	}
+	// BarredBuyersColumns holds the columns for the "barred_buyers" table.
+	BarredBuyersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "actor", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// BarredBuyersTable holds the schema information for the "barred_buyers" table.
+	BarredBuyersTable = &schema.Table{
+		Name:       "barred_buyers",
+		Columns:    BarredBuyersColumns,
+		PrimaryKey: []*schema.Column{BarredBuyersColumns[0]},
+	}
 	// CallbacksColumns holds the columns for the "callbacks" table.
 	CallbacksColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -468,6 +481,8 @@ var (
 		{Name: "end_time", Type: field.TypeInt64},
 		{Name: "exclusive", Type: field.TypeBool},
 		{Name: "sold", Type: field.TypeInt64},
+		{Name: "first_order_time", Type: field.TypeInt64},
+		{Name: "reopenings", Type: field.TypeInt64},
 		{Name: "version", Type: field.TypeInt64},
 	}
 	// SalesTable holds the schema information for the "sales" table.
@@ -475,6 +490,41 @@ var (
 		Name:       "sales",
 		Columns:    SalesColumns,
 		PrimaryKey: []*schema.Column{SalesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "sale_end_time",
+				Unique:  false,
+				Columns: []*schema.Column{SalesColumns[6]},
+			},
+		},
+	}
+	// SaleAttemptsColumns holds the columns for the "sale_attempts" table.
+	SaleAttemptsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "sale", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "buyer", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "refused", Type: field.TypeInt64},
+		{Name: "abandoned", Type: field.TypeInt64},
+		{Name: "score", Type: field.TypeInt64},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// SaleAttemptsTable holds the schema information for the "sale_attempts" table.
+	SaleAttemptsTable = &schema.Table{
+		Name:       "sale_attempts",
+		Columns:    SaleAttemptsColumns,
+		PrimaryKey: []*schema.Column{SaleAttemptsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "saleattempt_sale_score",
+				Unique:  false,
+				Columns: []*schema.Column{SaleAttemptsColumns[1], SaleAttemptsColumns[5]},
+			},
+			{
+				Name:    "saleattempt_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{SaleAttemptsColumns[6]},
+			},
+		},
 	}
 	// SaleBuyersColumns holds the columns for the "sale_buyers" table.
 	SaleBuyersColumns = []*schema.Column{
@@ -575,6 +625,7 @@ var (
 	Tables = []*schema.Table{
 		APIKeysTable,
 		AliasesTable,
+		BarredBuyersTable,
 		CallbacksTable,
 		ChannelsTable,
 		CheckpointsTable,
@@ -592,6 +643,7 @@ var (
 		ReservationsTable,
 		SkusTable,
 		SalesTable,
+		SaleAttemptsTable,
 		SaleBuyersTable,
 		ShopsTable,
 		ShortfallsTable,
@@ -607,6 +659,9 @@ func init() {
 	}
 	AliasesTable.Annotation = &entsql.Annotation{
 		Table: "aliases",
+	}
+	BarredBuyersTable.Annotation = &entsql.Annotation{
+		Table: "barred_buyers",
 	}
 	CallbacksTable.Annotation = &entsql.Annotation{
 		Table: "callbacks",
@@ -658,6 +713,9 @@ func init() {
 	}
 	SalesTable.Annotation = &entsql.Annotation{
 		Table: "sales",
+	}
+	SaleAttemptsTable.Annotation = &entsql.Annotation{
+		Table: "sale_attempts",
 	}
 	SaleBuyersTable.Annotation = &entsql.Annotation{
 		Table: "sale_buyers",

@@ -12,6 +12,9 @@ type APIKey func(*sql.Selector)
 // Alias is the predicate function for alias builders.
 type Alias func(*sql.Selector)
 
+// BarredBuyer is the predicate function for barredbuyer builders.
+type BarredBuyer func(*sql.Selector)
+
 // Callback is the predicate function for callback builders.
 type Callback func(*sql.Selector)
 
@@ -62,6 +65,9 @@ type SKU func(*sql.Selector)
 
 // Sale is the predicate function for sale builders.
 type Sale func(*sql.Selector)
+
+// SaleAttempt is the predicate function for saleattempt builders.
+type SaleAttempt func(*sql.Selector)
 
 // SaleBuyer is the predicate function for salebuyer builders.
 type SaleBuyer func(*sql.Selector)

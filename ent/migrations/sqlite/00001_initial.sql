@@ -3,6 +3,7 @@
 -- +goose Up
 -- atlas:pos api_keys[type=table] 
 -- atlas:pos aliases[type=table] 
+-- atlas:pos barred_buyers[type=table] 
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
@@ -20,6 +21,7 @@
 -- atlas:pos reservations[type=table] 
 -- atlas:pos skus[type=table] 
 -- atlas:pos sales[type=table] 
+-- atlas:pos sale_attempts[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
 -- atlas:pos shortfalls[type=table] 
@@ -45,6 +47,14 @@ CREATE TABLE `aliases` (
   `warehouse` text NOT NULL,
   `sku` text NOT NULL,
   `units` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "barred_buyers" table
+CREATE TABLE `barred_buyers` (
+  `id` text NOT NULL,
+  `reason` text NOT NULL,
+  `actor` text NOT NULL,
+  `create_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
 -- Create "callbacks" table
@@ -312,9 +322,28 @@ CREATE TABLE `sales` (
   `end_time` integer NOT NULL,
   `exclusive` bool NOT NULL,
   `sold` integer NOT NULL,
+  `first_order_time` integer NOT NULL,
+  `reopenings` integer NOT NULL,
   `version` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create index "sale_end_time" to table: "sales"
+CREATE INDEX `sale_end_time` ON `sales` (`end_time`);
+-- Create "sale_attempts" table
+CREATE TABLE `sale_attempts` (
+  `id` text NOT NULL,
+  `sale` text NOT NULL,
+  `buyer` text NOT NULL,
+  `refused` integer NOT NULL,
+  `abandoned` integer NOT NULL,
+  `score` integer NOT NULL,
+  `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "saleattempt_sale_score" to table: "sale_attempts"
+CREATE INDEX `saleattempt_sale_score` ON `sale_attempts` (`sale`, `score`);
+-- Create index "saleattempt_create_time" to table: "sale_attempts"
+CREATE INDEX `saleattempt_create_time` ON `sale_attempts` (`create_time`);
 -- Create "sale_buyers" table
 CREATE TABLE `sale_buyers` (
   `id` text NOT NULL,
