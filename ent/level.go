@@ -39,6 +39,8 @@ type Level struct {
 	ReorderPoint int64 `json:"reorder_point,omitempty"`
 	// UnitCost holds the value of the "unit_cost" field.
 	UnitCost string `json:"unit_cost,omitempty"`
+	// BookCost holds the value of the "book_cost" field.
+	BookCost string `json:"book_cost,omitempty"`
 	// Frozen holds the value of the "frozen" field.
 	Frozen bool `json:"frozen,omitempty"`
 	// Arrivals holds the value of the "arrivals" field.
@@ -67,7 +69,7 @@ func (*Level) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case level.FieldInTransit, level.FieldAvailable, level.FieldReserved, level.FieldCommitted, level.FieldPicking, level.FieldDamaged, level.FieldSafetyStock, level.FieldReorderPoint, level.FieldReportTime, level.FieldFound, level.FieldShelfTime, level.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case level.FieldID, level.FieldSku, level.FieldWarehouse, level.FieldUnitCost, level.FieldBasis:
+		case level.FieldID, level.FieldSku, level.FieldWarehouse, level.FieldUnitCost, level.FieldBookCost, level.FieldBasis:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -155,6 +157,12 @@ func (_m *Level) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field unit_cost", values[i])
 			} else if value.Valid {
 				_m.UnitCost = value.String
+			}
+		case level.FieldBookCost:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field book_cost", values[i])
+			} else if value.Valid {
+				_m.BookCost = value.String
 			}
 		case level.FieldFrozen:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -268,6 +276,9 @@ func (_m *Level) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("unit_cost=")
 	builder.WriteString(_m.UnitCost)
+	builder.WriteString(", ")
+	builder.WriteString("book_cost=")
+	builder.WriteString(_m.BookCost)
 	builder.WriteString(", ")
 	builder.WriteString("frozen=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Frozen))

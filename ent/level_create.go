@@ -86,6 +86,12 @@ func (_c *LevelCreate) SetUnitCost(v string) *LevelCreate {
 	return _c
 }
 
+// SetBookCost sets the "book_cost" field.
+func (_c *LevelCreate) SetBookCost(v string) *LevelCreate {
+	_c.mutation.SetBookCost(v)
+	return _c
+}
+
 // SetFrozen sets the "frozen" field.
 func (_c *LevelCreate) SetFrozen(v bool) *LevelCreate {
 	_c.mutation.SetFrozen(v)
@@ -206,6 +212,14 @@ func (_c *LevelCreate) check() error {
 			return &ValidationError{Name: "unit_cost", err: fmt.Errorf(`ent: validator failed for field "Level.unit_cost": %w`, err)}
 		}
 	}
+	if _, ok := _c.mutation.BookCost(); !ok {
+		return &ValidationError{Name: "book_cost", err: errors.New(`ent: missing required field "Level.book_cost"`)}
+	}
+	if v, ok := _c.mutation.BookCost(); ok {
+		if err := level.BookCostValidator(v); err != nil {
+			return &ValidationError{Name: "book_cost", err: fmt.Errorf(`ent: validator failed for field "Level.book_cost": %w`, err)}
+		}
+	}
 	if _, ok := _c.mutation.Frozen(); !ok {
 		return &ValidationError{Name: "frozen", err: errors.New(`ent: missing required field "Level.frozen"`)}
 	}
@@ -307,6 +321,10 @@ func (_c *LevelCreate) createSpec() (*Level, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.UnitCost(); ok {
 		_spec.SetField(level.FieldUnitCost, field.TypeString, value)
 		_node.UnitCost = value
+	}
+	if value, ok := _c.mutation.BookCost(); ok {
+		_spec.SetField(level.FieldBookCost, field.TypeString, value)
+		_node.BookCost = value
 	}
 	if value, ok := _c.mutation.Frozen(); ok {
 		_spec.SetField(level.FieldFrozen, field.TypeBool, value)

@@ -240,6 +240,20 @@ func (_u *LevelUpdate) SetNillableUnitCost(v *string) *LevelUpdate {
 	return _u
 }
 
+// SetBookCost sets the "book_cost" field.
+func (_u *LevelUpdate) SetBookCost(v string) *LevelUpdate {
+	_u.mutation.SetBookCost(v)
+	return _u
+}
+
+// SetNillableBookCost sets the "book_cost" field if the given value is not nil.
+func (_u *LevelUpdate) SetNillableBookCost(v *string) *LevelUpdate {
+	if v != nil {
+		_u.SetBookCost(*v)
+	}
+	return _u
+}
+
 // SetFrozen sets the "frozen" field.
 func (_u *LevelUpdate) SetFrozen(v bool) *LevelUpdate {
 	_u.mutation.SetFrozen(v)
@@ -409,6 +423,11 @@ func (_u *LevelUpdate) check() error {
 			return &ValidationError{Name: "unit_cost", err: fmt.Errorf(`ent: validator failed for field "Level.unit_cost": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.BookCost(); ok {
+		if err := level.BookCostValidator(v); err != nil {
+			return &ValidationError{Name: "book_cost", err: fmt.Errorf(`ent: validator failed for field "Level.book_cost": %w`, err)}
+		}
+	}
 	if v, ok := _u.mutation.Basis(); ok {
 		if err := level.BasisValidator(v); err != nil {
 			return &ValidationError{Name: "basis", err: fmt.Errorf(`ent: validator failed for field "Level.basis": %w`, err)}
@@ -491,6 +510,9 @@ func (_u *LevelUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.UnitCost(); ok {
 		_spec.SetField(level.FieldUnitCost, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BookCost(); ok {
+		_spec.SetField(level.FieldBookCost, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Frozen(); ok {
 		_spec.SetField(level.FieldFrozen, field.TypeBool, value)
@@ -765,6 +787,20 @@ func (_u *LevelUpdateOne) SetNillableUnitCost(v *string) *LevelUpdateOne {
 	return _u
 }
 
+// SetBookCost sets the "book_cost" field.
+func (_u *LevelUpdateOne) SetBookCost(v string) *LevelUpdateOne {
+	_u.mutation.SetBookCost(v)
+	return _u
+}
+
+// SetNillableBookCost sets the "book_cost" field if the given value is not nil.
+func (_u *LevelUpdateOne) SetNillableBookCost(v *string) *LevelUpdateOne {
+	if v != nil {
+		_u.SetBookCost(*v)
+	}
+	return _u
+}
+
 // SetFrozen sets the "frozen" field.
 func (_u *LevelUpdateOne) SetFrozen(v bool) *LevelUpdateOne {
 	_u.mutation.SetFrozen(v)
@@ -947,6 +983,11 @@ func (_u *LevelUpdateOne) check() error {
 			return &ValidationError{Name: "unit_cost", err: fmt.Errorf(`ent: validator failed for field "Level.unit_cost": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.BookCost(); ok {
+		if err := level.BookCostValidator(v); err != nil {
+			return &ValidationError{Name: "book_cost", err: fmt.Errorf(`ent: validator failed for field "Level.book_cost": %w`, err)}
+		}
+	}
 	if v, ok := _u.mutation.Basis(); ok {
 		if err := level.BasisValidator(v); err != nil {
 			return &ValidationError{Name: "basis", err: fmt.Errorf(`ent: validator failed for field "Level.basis": %w`, err)}
@@ -1046,6 +1087,9 @@ func (_u *LevelUpdateOne) sqlSave(ctx context.Context) (_node *Level, err error)
 	}
 	if value, ok := _u.mutation.UnitCost(); ok {
 		_spec.SetField(level.FieldUnitCost, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BookCost(); ok {
+		_spec.SetField(level.FieldBookCost, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Frozen(); ok {
 		_spec.SetField(level.FieldFrozen, field.TypeBool, value)

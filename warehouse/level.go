@@ -89,6 +89,8 @@ type Level struct {
 	ReorderPoint int64 `json:"reorder_point"`
 	// UnitCost is this supplier's price.
 	UnitCost Money `json:"unit_cost"`
+	// BookCost is what the next unit to leave is worth. It is kept here so that reserving reads no layers.
+	BookCost Money `json:"book_cost"`
 	// Frozen keeps the level from selling until a person has looked at it.
 	Frozen bool `json:"frozen"`
 	// Arrivals holds the dated part of InTransit, soonest first.

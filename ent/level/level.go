@@ -33,6 +33,8 @@ const (
 	FieldReorderPoint = "reorder_point"
 	// FieldUnitCost holds the string denoting the unit_cost field in the database.
 	FieldUnitCost = "unit_cost"
+	// FieldBookCost holds the string denoting the book_cost field in the database.
+	FieldBookCost = "book_cost"
 	// FieldFrozen holds the string denoting the frozen field in the database.
 	FieldFrozen = "frozen"
 	// FieldArrivals holds the string denoting the arrivals field in the database.
@@ -65,6 +67,7 @@ var Columns = []string{
 	FieldSafetyStock,
 	FieldReorderPoint,
 	FieldUnitCost,
+	FieldBookCost,
 	FieldFrozen,
 	FieldArrivals,
 	FieldReportTime,
@@ -87,6 +90,8 @@ func ValidColumn(column string) bool {
 var (
 	// UnitCostValidator is a validator for the "unit_cost" field. It is called by the builders before save.
 	UnitCostValidator func(string) error
+	// BookCostValidator is a validator for the "book_cost" field. It is called by the builders before save.
+	BookCostValidator func(string) error
 	// BasisValidator is a validator for the "basis" field. It is called by the builders before save.
 	BasisValidator func(string) error
 )
@@ -152,6 +157,11 @@ func ByReorderPoint(opts ...sql.OrderTermOption) OrderOption {
 // ByUnitCost orders the results by the unit_cost field.
 func ByUnitCost(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUnitCost, opts...).ToFunc()
+}
+
+// ByBookCost orders the results by the book_cost field.
+func ByBookCost(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBookCost, opts...).ToFunc()
 }
 
 // ByFrozen orders the results by the frozen field.

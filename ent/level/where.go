@@ -117,6 +117,11 @@ func UnitCost(v string) predicate.Level {
 	return predicate.Level(sql.FieldEQ(FieldUnitCost, v))
 }
 
+// BookCost applies equality check predicate on the "book_cost" field. It's identical to BookCostEQ.
+func BookCost(v string) predicate.Level {
+	return predicate.Level(sql.FieldEQ(FieldBookCost, v))
+}
+
 // Frozen applies equality check predicate on the "frozen" field. It's identical to FrozenEQ.
 func Frozen(v bool) predicate.Level {
 	return predicate.Level(sql.FieldEQ(FieldFrozen, v))
@@ -660,6 +665,71 @@ func UnitCostEqualFold(v string) predicate.Level {
 // UnitCostContainsFold applies the ContainsFold predicate on the "unit_cost" field.
 func UnitCostContainsFold(v string) predicate.Level {
 	return predicate.Level(sql.FieldContainsFold(FieldUnitCost, v))
+}
+
+// BookCostEQ applies the EQ predicate on the "book_cost" field.
+func BookCostEQ(v string) predicate.Level {
+	return predicate.Level(sql.FieldEQ(FieldBookCost, v))
+}
+
+// BookCostNEQ applies the NEQ predicate on the "book_cost" field.
+func BookCostNEQ(v string) predicate.Level {
+	return predicate.Level(sql.FieldNEQ(FieldBookCost, v))
+}
+
+// BookCostIn applies the In predicate on the "book_cost" field.
+func BookCostIn(vs ...string) predicate.Level {
+	return predicate.Level(sql.FieldIn(FieldBookCost, vs...))
+}
+
+// BookCostNotIn applies the NotIn predicate on the "book_cost" field.
+func BookCostNotIn(vs ...string) predicate.Level {
+	return predicate.Level(sql.FieldNotIn(FieldBookCost, vs...))
+}
+
+// BookCostGT applies the GT predicate on the "book_cost" field.
+func BookCostGT(v string) predicate.Level {
+	return predicate.Level(sql.FieldGT(FieldBookCost, v))
+}
+
+// BookCostGTE applies the GTE predicate on the "book_cost" field.
+func BookCostGTE(v string) predicate.Level {
+	return predicate.Level(sql.FieldGTE(FieldBookCost, v))
+}
+
+// BookCostLT applies the LT predicate on the "book_cost" field.
+func BookCostLT(v string) predicate.Level {
+	return predicate.Level(sql.FieldLT(FieldBookCost, v))
+}
+
+// BookCostLTE applies the LTE predicate on the "book_cost" field.
+func BookCostLTE(v string) predicate.Level {
+	return predicate.Level(sql.FieldLTE(FieldBookCost, v))
+}
+
+// BookCostContains applies the Contains predicate on the "book_cost" field.
+func BookCostContains(v string) predicate.Level {
+	return predicate.Level(sql.FieldContains(FieldBookCost, v))
+}
+
+// BookCostHasPrefix applies the HasPrefix predicate on the "book_cost" field.
+func BookCostHasPrefix(v string) predicate.Level {
+	return predicate.Level(sql.FieldHasPrefix(FieldBookCost, v))
+}
+
+// BookCostHasSuffix applies the HasSuffix predicate on the "book_cost" field.
+func BookCostHasSuffix(v string) predicate.Level {
+	return predicate.Level(sql.FieldHasSuffix(FieldBookCost, v))
+}
+
+// BookCostEqualFold applies the EqualFold predicate on the "book_cost" field.
+func BookCostEqualFold(v string) predicate.Level {
+	return predicate.Level(sql.FieldEqualFold(FieldBookCost, v))
+}
+
+// BookCostContainsFold applies the ContainsFold predicate on the "book_cost" field.
+func BookCostContainsFold(v string) predicate.Level {
+	return predicate.Level(sql.FieldContainsFold(FieldBookCost, v))
 }
 
 // FrozenEQ applies the EQ predicate on the "frozen" field.

@@ -15,7 +15,7 @@ func (Level) Fields() []ent.Field {
 	return []ent.Field{
 		key(), name("sku"), name("warehouse"),
 		number("in_transit"), number("available"), number("reserved"), number("committed"), number("picking"), number("damaged"),
-		number("safety_stock"), number("reorder_point"), word("unit_cost"), flag("frozen"), document("arrivals"),
+		number("safety_stock"), number("reorder_point"), word("unit_cost"), word("book_cost"), flag("frozen"), document("arrivals"),
 		number("report_time"), word("basis"), number("found"), number("shelf_time"), number("version"),
 	}
 }
