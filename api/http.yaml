@@ -49,6 +49,31 @@ http:
     - selector: entrepot.v1.CompensationService.RetryCompensation
       post: /v1/compensations/{id}:retry
       body: "*"
+    - selector: entrepot.v1.CostService.CreateCost
+      post: /v1/costs
+      body: "*"
+    - selector: entrepot.v1.CostService.GetCost
+      get: /v1/costs/{id}
+    - selector: entrepot.v1.CostService.ListCosts
+      get: /v1/costs
+    - selector: entrepot.v1.CostService.GetReservationCost
+      get: /v1/reservations/{id}/cost
+    - selector: entrepot.v1.CostService.GetMovementCost
+      get: /v1/movements/{sequence}/cost
+    - selector: entrepot.v1.CostService.GetInboundCost
+      get: /v1/inbounds/{id}/cost
+    - selector: entrepot.v1.CostService.SendBack
+      post: /v1/inbounds/{id}:return
+      body: "*"
+    - selector: entrepot.v1.CostService.RevalueStock
+      post: /v1/stock:revalue
+      body: "*"
+    - selector: entrepot.v1.StatementService.GetStatement
+      get: /v1/statements/{month}
+    - selector: entrepot.v1.StatementService.ListBookEntries
+      get: /v1/statements/{month}/entries
+    - selector: entrepot.v1.StatementService.GetValuation
+      get: /v1/valuation
     - selector: entrepot.v1.FeedService.CreateSubscription
       post: /v1/subscriptions
       body: "*"

@@ -21,14 +21,19 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
+	"github.com/entrepot-inventory/entrepot/ent/cost"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
+	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
+	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/ordercost"
+	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
@@ -41,6 +46,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
+	"github.com/entrepot-inventory/entrepot/ent/voucher"
 )
 
 // Client is the client that holds all ent builders.
@@ -62,6 +68,8 @@ type Client struct {
 	Checkpoint *CheckpointClient
 	// Compensation is the client for interacting with the Compensation builders.
 	Compensation *CompensationClient
+	// Cost is the client for interacting with the Cost builders.
+	Cost *CostClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -70,14 +78,22 @@ type Client struct {
 	Entry *EntryClient
 	// Head is the client for interacting with the Head builders.
 	Head *HeadClient
+	// Holding is the client for interacting with the Holding builders.
+	Holding *HoldingClient
 	// Inbound is the client for interacting with the Inbound builders.
 	Inbound *InboundClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
 	Level *LevelClient
+	// Lot is the client for interacting with the Lot builders.
+	Lot *LotClient
 	// Movement is the client for interacting with the Movement builders.
 	Movement *MovementClient
+	// OrderCost is the client for interacting with the OrderCost builders.
+	OrderCost *OrderCostClient
+	// Period is the client for interacting with the Period builders.
+	Period *PeriodClient
 	// RefundCount is the client for interacting with the RefundCount builders.
 	RefundCount *RefundCountClient
 	// Request is the client for interacting with the Request builders.
@@ -102,6 +118,8 @@ type Client struct {
 	Subscription *SubscriptionClient
 	// SupplierOrder is the client for interacting with the SupplierOrder builders.
 	SupplierOrder *SupplierOrderClient
+	// Voucher is the client for interacting with the Voucher builders.
+	Voucher *VoucherClient
 }
 
 // NewClient creates a new client configured with the given options.
@@ -120,14 +138,19 @@ func (c *Client) init() {
 	c.Channel = NewChannelClient(c.config)
 	c.Checkpoint = NewCheckpointClient(c.config)
 	c.Compensation = NewCompensationClient(c.config)
+	c.Cost = NewCostClient(c.config)
 	c.Cursor = NewCursorClient(c.config)
 	c.Delivery = NewDeliveryClient(c.config)
 	c.Entry = NewEntryClient(c.config)
 	c.Head = NewHeadClient(c.config)
+	c.Holding = NewHoldingClient(c.config)
 	c.Inbound = NewInboundClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
 	c.Level = NewLevelClient(c.config)
+	c.Lot = NewLotClient(c.config)
 	c.Movement = NewMovementClient(c.config)
+	c.OrderCost = NewOrderCostClient(c.config)
+	c.Period = NewPeriodClient(c.config)
 	c.RefundCount = NewRefundCountClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
@@ -140,6 +163,7 @@ func (c *Client) init() {
 	c.Site = NewSiteClient(c.config)
 	c.Subscription = NewSubscriptionClient(c.config)
 	c.SupplierOrder = NewSupplierOrderClient(c.config)
+	c.Voucher = NewVoucherClient(c.config)
 }
 
 type (
@@ -239,14 +263,19 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
 		Compensation:  NewCompensationClient(cfg),
+		Cost:          NewCostClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
 		Head:          NewHeadClient(cfg),
+		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
+		Lot:           NewLotClient(cfg),
 		Movement:      NewMovementClient(cfg),
+		OrderCost:     NewOrderCostClient(cfg),
+		Period:        NewPeriodClient(cfg),
 		RefundCount:   NewRefundCountClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
@@ -259,6 +288,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Site:          NewSiteClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
+		Voucher:       NewVoucherClient(cfg),
 	}, nil
 }
 
@@ -285,14 +315,19 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
 		Compensation:  NewCompensationClient(cfg),
+		Cost:          NewCostClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
 		Head:          NewHeadClient(cfg),
+		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
+		Lot:           NewLotClient(cfg),
 		Movement:      NewMovementClient(cfg),
+		OrderCost:     NewOrderCostClient(cfg),
+		Period:        NewPeriodClient(cfg),
 		RefundCount:   NewRefundCountClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
@@ -305,6 +340,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Site:          NewSiteClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
+		Voucher:       NewVoucherClient(cfg),
 	}, nil
 }
 
@@ -335,10 +371,11 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease,
-		c.Level, c.Movement, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
-		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription,
-		c.SupplierOrder,
+		c.Compensation, c.Cost, c.Cursor, c.Delivery, c.Entry, c.Head, c.Holding,
+		c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost, c.Period,
+		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt,
+		c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
+		c.Voucher,
 	} {
 		n.Use(hooks...)
 	}
@@ -349,10 +386,11 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cursor, c.Delivery, c.Entry, c.Head, c.Inbound, c.Lease,
-		c.Level, c.Movement, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
-		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription,
-		c.SupplierOrder,
+		c.Compensation, c.Cost, c.Cursor, c.Delivery, c.Entry, c.Head, c.Holding,
+		c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost, c.Period,
+		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt,
+		c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
+		c.Voucher,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -375,6 +413,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Checkpoint.mutate(ctx, m)
 	case *CompensationMutation:
 		return c.Compensation.mutate(ctx, m)
+	case *CostMutation:
+		return c.Cost.mutate(ctx, m)
 	case *CursorMutation:
 		return c.Cursor.mutate(ctx, m)
 	case *DeliveryMutation:
@@ -383,14 +423,22 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Entry.mutate(ctx, m)
 	case *HeadMutation:
 		return c.Head.mutate(ctx, m)
+	case *HoldingMutation:
+		return c.Holding.mutate(ctx, m)
 	case *InboundMutation:
 		return c.Inbound.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
 	case *LevelMutation:
 		return c.Level.mutate(ctx, m)
+	case *LotMutation:
+		return c.Lot.mutate(ctx, m)
 	case *MovementMutation:
 		return c.Movement.mutate(ctx, m)
+	case *OrderCostMutation:
+		return c.OrderCost.mutate(ctx, m)
+	case *PeriodMutation:
+		return c.Period.mutate(ctx, m)
 	case *RefundCountMutation:
 		return c.RefundCount.mutate(ctx, m)
 	case *RequestMutation:
@@ -415,6 +463,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Subscription.mutate(ctx, m)
 	case *SupplierOrderMutation:
 		return c.SupplierOrder.mutate(ctx, m)
+	case *VoucherMutation:
+		return c.Voucher.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
 	}
@@ -1351,6 +1401,139 @@ func (c *CompensationClient) mutate(ctx context.Context, m *CompensationMutation
 	}
 }
 
+// CostClient is a client for the Cost schema.
+type CostClient struct {
+	config
+}
+
+// NewCostClient returns a client for the Cost from the given config.
+func NewCostClient(c config) *CostClient {
+	return &CostClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `cost.Hooks(f(g(h())))`.
+func (c *CostClient) Use(hooks ...Hook) {
+	c.hooks.Cost = append(c.hooks.Cost, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `cost.Intercept(f(g(h())))`.
+func (c *CostClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Cost = append(c.inters.Cost, interceptors...)
+}
+
+// Create returns a builder for creating a Cost entity.
+func (c *CostClient) Create() *CostCreate {
+	mutation := newCostMutation(c.config, OpCreate)
+	return &CostCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Cost entities.
+func (c *CostClient) CreateBulk(builders ...*CostCreate) *CostCreateBulk {
+	return &CostCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CostClient) MapCreateBulk(slice any, setFunc func(*CostCreate, int)) *CostCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CostCreateBulk{err: fmt.Errorf("calling to CostClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CostCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CostCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Cost.
+func (c *CostClient) Update() *CostUpdate {
+	mutation := newCostMutation(c.config, OpUpdate)
+	return &CostUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CostClient) UpdateOne(_m *Cost) *CostUpdateOne {
+	mutation := newCostMutation(c.config, OpUpdateOne, withCost(_m))
+	return &CostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CostClient) UpdateOneID(id string) *CostUpdateOne {
+	mutation := newCostMutation(c.config, OpUpdateOne, withCostID(id))
+	return &CostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Cost.
+func (c *CostClient) Delete() *CostDelete {
+	mutation := newCostMutation(c.config, OpDelete)
+	return &CostDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CostClient) DeleteOne(_m *Cost) *CostDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CostClient) DeleteOneID(id string) *CostDeleteOne {
+	builder := c.Delete().Where(cost.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CostDeleteOne{builder}
+}
+
+// Query returns a query builder for Cost.
+func (c *CostClient) Query() *CostQuery {
+	return &CostQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCost},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Cost entity by its id.
+func (c *CostClient) Get(ctx context.Context, id string) (*Cost, error) {
+	return c.Query().Where(cost.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CostClient) GetX(ctx context.Context, id string) *Cost {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CostClient) Hooks() []Hook {
+	return c.hooks.Cost
+}
+
+// Interceptors returns the client interceptors.
+func (c *CostClient) Interceptors() []Interceptor {
+	return c.inters.Cost
+}
+
+func (c *CostClient) mutate(ctx context.Context, m *CostMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CostCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CostUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Cost mutation op: %q", m.Op())
+	}
+}
+
 // CursorClient is a client for the Cursor schema.
 type CursorClient struct {
 	config
@@ -1883,6 +2066,139 @@ func (c *HeadClient) mutate(ctx context.Context, m *HeadMutation) (Value, error)
 	}
 }
 
+// HoldingClient is a client for the Holding schema.
+type HoldingClient struct {
+	config
+}
+
+// NewHoldingClient returns a client for the Holding from the given config.
+func NewHoldingClient(c config) *HoldingClient {
+	return &HoldingClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `holding.Hooks(f(g(h())))`.
+func (c *HoldingClient) Use(hooks ...Hook) {
+	c.hooks.Holding = append(c.hooks.Holding, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `holding.Intercept(f(g(h())))`.
+func (c *HoldingClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Holding = append(c.inters.Holding, interceptors...)
+}
+
+// Create returns a builder for creating a Holding entity.
+func (c *HoldingClient) Create() *HoldingCreate {
+	mutation := newHoldingMutation(c.config, OpCreate)
+	return &HoldingCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Holding entities.
+func (c *HoldingClient) CreateBulk(builders ...*HoldingCreate) *HoldingCreateBulk {
+	return &HoldingCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *HoldingClient) MapCreateBulk(slice any, setFunc func(*HoldingCreate, int)) *HoldingCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &HoldingCreateBulk{err: fmt.Errorf("calling to HoldingClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*HoldingCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &HoldingCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Holding.
+func (c *HoldingClient) Update() *HoldingUpdate {
+	mutation := newHoldingMutation(c.config, OpUpdate)
+	return &HoldingUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *HoldingClient) UpdateOne(_m *Holding) *HoldingUpdateOne {
+	mutation := newHoldingMutation(c.config, OpUpdateOne, withHolding(_m))
+	return &HoldingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *HoldingClient) UpdateOneID(id string) *HoldingUpdateOne {
+	mutation := newHoldingMutation(c.config, OpUpdateOne, withHoldingID(id))
+	return &HoldingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Holding.
+func (c *HoldingClient) Delete() *HoldingDelete {
+	mutation := newHoldingMutation(c.config, OpDelete)
+	return &HoldingDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *HoldingClient) DeleteOne(_m *Holding) *HoldingDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *HoldingClient) DeleteOneID(id string) *HoldingDeleteOne {
+	builder := c.Delete().Where(holding.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &HoldingDeleteOne{builder}
+}
+
+// Query returns a query builder for Holding.
+func (c *HoldingClient) Query() *HoldingQuery {
+	return &HoldingQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeHolding},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Holding entity by its id.
+func (c *HoldingClient) Get(ctx context.Context, id string) (*Holding, error) {
+	return c.Query().Where(holding.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *HoldingClient) GetX(ctx context.Context, id string) *Holding {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *HoldingClient) Hooks() []Hook {
+	return c.hooks.Holding
+}
+
+// Interceptors returns the client interceptors.
+func (c *HoldingClient) Interceptors() []Interceptor {
+	return c.inters.Holding
+}
+
+func (c *HoldingClient) mutate(ctx context.Context, m *HoldingMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&HoldingCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&HoldingUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&HoldingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&HoldingDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Holding mutation op: %q", m.Op())
+	}
+}
+
 // InboundClient is a client for the Inbound schema.
 type InboundClient struct {
 	config
@@ -2282,6 +2598,139 @@ func (c *LevelClient) mutate(ctx context.Context, m *LevelMutation) (Value, erro
 	}
 }
 
+// LotClient is a client for the Lot schema.
+type LotClient struct {
+	config
+}
+
+// NewLotClient returns a client for the Lot from the given config.
+func NewLotClient(c config) *LotClient {
+	return &LotClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `lot.Hooks(f(g(h())))`.
+func (c *LotClient) Use(hooks ...Hook) {
+	c.hooks.Lot = append(c.hooks.Lot, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `lot.Intercept(f(g(h())))`.
+func (c *LotClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Lot = append(c.inters.Lot, interceptors...)
+}
+
+// Create returns a builder for creating a Lot entity.
+func (c *LotClient) Create() *LotCreate {
+	mutation := newLotMutation(c.config, OpCreate)
+	return &LotCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Lot entities.
+func (c *LotClient) CreateBulk(builders ...*LotCreate) *LotCreateBulk {
+	return &LotCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LotClient) MapCreateBulk(slice any, setFunc func(*LotCreate, int)) *LotCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LotCreateBulk{err: fmt.Errorf("calling to LotClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LotCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LotCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Lot.
+func (c *LotClient) Update() *LotUpdate {
+	mutation := newLotMutation(c.config, OpUpdate)
+	return &LotUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LotClient) UpdateOne(_m *Lot) *LotUpdateOne {
+	mutation := newLotMutation(c.config, OpUpdateOne, withLot(_m))
+	return &LotUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LotClient) UpdateOneID(id string) *LotUpdateOne {
+	mutation := newLotMutation(c.config, OpUpdateOne, withLotID(id))
+	return &LotUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Lot.
+func (c *LotClient) Delete() *LotDelete {
+	mutation := newLotMutation(c.config, OpDelete)
+	return &LotDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LotClient) DeleteOne(_m *Lot) *LotDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LotClient) DeleteOneID(id string) *LotDeleteOne {
+	builder := c.Delete().Where(lot.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LotDeleteOne{builder}
+}
+
+// Query returns a query builder for Lot.
+func (c *LotClient) Query() *LotQuery {
+	return &LotQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLot},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Lot entity by its id.
+func (c *LotClient) Get(ctx context.Context, id string) (*Lot, error) {
+	return c.Query().Where(lot.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LotClient) GetX(ctx context.Context, id string) *Lot {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LotClient) Hooks() []Hook {
+	return c.hooks.Lot
+}
+
+// Interceptors returns the client interceptors.
+func (c *LotClient) Interceptors() []Interceptor {
+	return c.inters.Lot
+}
+
+func (c *LotClient) mutate(ctx context.Context, m *LotMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LotCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LotUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LotUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LotDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Lot mutation op: %q", m.Op())
+	}
+}
+
 // MovementClient is a client for the Movement schema.
 type MovementClient struct {
 	config
@@ -2412,6 +2861,272 @@ func (c *MovementClient) mutate(ctx context.Context, m *MovementMutation) (Value
 		return (&MovementDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Movement mutation op: %q", m.Op())
+	}
+}
+
+// OrderCostClient is a client for the OrderCost schema.
+type OrderCostClient struct {
+	config
+}
+
+// NewOrderCostClient returns a client for the OrderCost from the given config.
+func NewOrderCostClient(c config) *OrderCostClient {
+	return &OrderCostClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `ordercost.Hooks(f(g(h())))`.
+func (c *OrderCostClient) Use(hooks ...Hook) {
+	c.hooks.OrderCost = append(c.hooks.OrderCost, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `ordercost.Intercept(f(g(h())))`.
+func (c *OrderCostClient) Intercept(interceptors ...Interceptor) {
+	c.inters.OrderCost = append(c.inters.OrderCost, interceptors...)
+}
+
+// Create returns a builder for creating a OrderCost entity.
+func (c *OrderCostClient) Create() *OrderCostCreate {
+	mutation := newOrderCostMutation(c.config, OpCreate)
+	return &OrderCostCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of OrderCost entities.
+func (c *OrderCostClient) CreateBulk(builders ...*OrderCostCreate) *OrderCostCreateBulk {
+	return &OrderCostCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *OrderCostClient) MapCreateBulk(slice any, setFunc func(*OrderCostCreate, int)) *OrderCostCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &OrderCostCreateBulk{err: fmt.Errorf("calling to OrderCostClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*OrderCostCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &OrderCostCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for OrderCost.
+func (c *OrderCostClient) Update() *OrderCostUpdate {
+	mutation := newOrderCostMutation(c.config, OpUpdate)
+	return &OrderCostUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *OrderCostClient) UpdateOne(_m *OrderCost) *OrderCostUpdateOne {
+	mutation := newOrderCostMutation(c.config, OpUpdateOne, withOrderCost(_m))
+	return &OrderCostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *OrderCostClient) UpdateOneID(id string) *OrderCostUpdateOne {
+	mutation := newOrderCostMutation(c.config, OpUpdateOne, withOrderCostID(id))
+	return &OrderCostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for OrderCost.
+func (c *OrderCostClient) Delete() *OrderCostDelete {
+	mutation := newOrderCostMutation(c.config, OpDelete)
+	return &OrderCostDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *OrderCostClient) DeleteOne(_m *OrderCost) *OrderCostDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *OrderCostClient) DeleteOneID(id string) *OrderCostDeleteOne {
+	builder := c.Delete().Where(ordercost.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &OrderCostDeleteOne{builder}
+}
+
+// Query returns a query builder for OrderCost.
+func (c *OrderCostClient) Query() *OrderCostQuery {
+	return &OrderCostQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeOrderCost},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a OrderCost entity by its id.
+func (c *OrderCostClient) Get(ctx context.Context, id string) (*OrderCost, error) {
+	return c.Query().Where(ordercost.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *OrderCostClient) GetX(ctx context.Context, id string) *OrderCost {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *OrderCostClient) Hooks() []Hook {
+	return c.hooks.OrderCost
+}
+
+// Interceptors returns the client interceptors.
+func (c *OrderCostClient) Interceptors() []Interceptor {
+	return c.inters.OrderCost
+}
+
+func (c *OrderCostClient) mutate(ctx context.Context, m *OrderCostMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&OrderCostCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&OrderCostUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&OrderCostUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&OrderCostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown OrderCost mutation op: %q", m.Op())
+	}
+}
+
+// PeriodClient is a client for the Period schema.
+type PeriodClient struct {
+	config
+}
+
+// NewPeriodClient returns a client for the Period from the given config.
+func NewPeriodClient(c config) *PeriodClient {
+	return &PeriodClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `period.Hooks(f(g(h())))`.
+func (c *PeriodClient) Use(hooks ...Hook) {
+	c.hooks.Period = append(c.hooks.Period, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `period.Intercept(f(g(h())))`.
+func (c *PeriodClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Period = append(c.inters.Period, interceptors...)
+}
+
+// Create returns a builder for creating a Period entity.
+func (c *PeriodClient) Create() *PeriodCreate {
+	mutation := newPeriodMutation(c.config, OpCreate)
+	return &PeriodCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Period entities.
+func (c *PeriodClient) CreateBulk(builders ...*PeriodCreate) *PeriodCreateBulk {
+	return &PeriodCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PeriodClient) MapCreateBulk(slice any, setFunc func(*PeriodCreate, int)) *PeriodCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PeriodCreateBulk{err: fmt.Errorf("calling to PeriodClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PeriodCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PeriodCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Period.
+func (c *PeriodClient) Update() *PeriodUpdate {
+	mutation := newPeriodMutation(c.config, OpUpdate)
+	return &PeriodUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PeriodClient) UpdateOne(_m *Period) *PeriodUpdateOne {
+	mutation := newPeriodMutation(c.config, OpUpdateOne, withPeriod(_m))
+	return &PeriodUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PeriodClient) UpdateOneID(id string) *PeriodUpdateOne {
+	mutation := newPeriodMutation(c.config, OpUpdateOne, withPeriodID(id))
+	return &PeriodUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Period.
+func (c *PeriodClient) Delete() *PeriodDelete {
+	mutation := newPeriodMutation(c.config, OpDelete)
+	return &PeriodDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PeriodClient) DeleteOne(_m *Period) *PeriodDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PeriodClient) DeleteOneID(id string) *PeriodDeleteOne {
+	builder := c.Delete().Where(period.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PeriodDeleteOne{builder}
+}
+
+// Query returns a query builder for Period.
+func (c *PeriodClient) Query() *PeriodQuery {
+	return &PeriodQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePeriod},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Period entity by its id.
+func (c *PeriodClient) Get(ctx context.Context, id string) (*Period, error) {
+	return c.Query().Where(period.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PeriodClient) GetX(ctx context.Context, id string) *Period {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *PeriodClient) Hooks() []Hook {
+	return c.hooks.Period
+}
+
+// Interceptors returns the client interceptors.
+func (c *PeriodClient) Interceptors() []Interceptor {
+	return c.inters.Period
+}
+
+func (c *PeriodClient) mutate(ctx context.Context, m *PeriodMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PeriodCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PeriodUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PeriodUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PeriodDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Period mutation op: %q", m.Op())
 	}
 }
 
@@ -4011,18 +4726,153 @@ func (c *SupplierOrderClient) mutate(ctx context.Context, m *SupplierOrderMutati
 	}
 }
 
+// VoucherClient is a client for the Voucher schema.
+type VoucherClient struct {
+	config
+}
+
+// NewVoucherClient returns a client for the Voucher from the given config.
+func NewVoucherClient(c config) *VoucherClient {
+	return &VoucherClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `voucher.Hooks(f(g(h())))`.
+func (c *VoucherClient) Use(hooks ...Hook) {
+	c.hooks.Voucher = append(c.hooks.Voucher, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `voucher.Intercept(f(g(h())))`.
+func (c *VoucherClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Voucher = append(c.inters.Voucher, interceptors...)
+}
+
+// Create returns a builder for creating a Voucher entity.
+func (c *VoucherClient) Create() *VoucherCreate {
+	mutation := newVoucherMutation(c.config, OpCreate)
+	return &VoucherCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Voucher entities.
+func (c *VoucherClient) CreateBulk(builders ...*VoucherCreate) *VoucherCreateBulk {
+	return &VoucherCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *VoucherClient) MapCreateBulk(slice any, setFunc func(*VoucherCreate, int)) *VoucherCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &VoucherCreateBulk{err: fmt.Errorf("calling to VoucherClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*VoucherCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &VoucherCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Voucher.
+func (c *VoucherClient) Update() *VoucherUpdate {
+	mutation := newVoucherMutation(c.config, OpUpdate)
+	return &VoucherUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *VoucherClient) UpdateOne(_m *Voucher) *VoucherUpdateOne {
+	mutation := newVoucherMutation(c.config, OpUpdateOne, withVoucher(_m))
+	return &VoucherUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *VoucherClient) UpdateOneID(id string) *VoucherUpdateOne {
+	mutation := newVoucherMutation(c.config, OpUpdateOne, withVoucherID(id))
+	return &VoucherUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Voucher.
+func (c *VoucherClient) Delete() *VoucherDelete {
+	mutation := newVoucherMutation(c.config, OpDelete)
+	return &VoucherDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *VoucherClient) DeleteOne(_m *Voucher) *VoucherDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *VoucherClient) DeleteOneID(id string) *VoucherDeleteOne {
+	builder := c.Delete().Where(voucher.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &VoucherDeleteOne{builder}
+}
+
+// Query returns a query builder for Voucher.
+func (c *VoucherClient) Query() *VoucherQuery {
+	return &VoucherQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeVoucher},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Voucher entity by its id.
+func (c *VoucherClient) Get(ctx context.Context, id string) (*Voucher, error) {
+	return c.Query().Where(voucher.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *VoucherClient) GetX(ctx context.Context, id string) *Voucher {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *VoucherClient) Hooks() []Hook {
+	return c.hooks.Voucher
+}
+
+// Interceptors returns the client interceptors.
+func (c *VoucherClient) Interceptors() []Interceptor {
+	return c.inters.Voucher
+}
+
+func (c *VoucherClient) mutate(ctx context.Context, m *VoucherMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&VoucherCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&VoucherUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&VoucherUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&VoucherDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Voucher mutation op: %q", m.Op())
+	}
+}
+
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cursor,
-		Delivery, Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
-		Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site,
-		Subscription, SupplierOrder []ent.Hook
+		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
+		Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot, Movement,
+		OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale, SaleAttempt,
+		SaleBuyer, Shop, Shortfall, Site, Subscription, SupplierOrder,
+		Voucher []ent.Hook
 	}
 	inters struct {
-		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cursor,
-		Delivery, Entry, Head, Inbound, Lease, Level, Movement, RefundCount, Request,
-		Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site,
-		Subscription, SupplierOrder []ent.Interceptor
+		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
+		Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot, Movement,
+		OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale, SaleAttempt,
+		SaleBuyer, Shop, Shortfall, Site, Subscription, SupplierOrder,
+		Voucher []ent.Interceptor
 	}
 )

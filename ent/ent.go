@@ -19,14 +19,19 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
+	"github.com/entrepot-inventory/entrepot/ent/cost"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
+	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
+	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/ordercost"
+	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
@@ -39,6 +44,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
+	"github.com/entrepot-inventory/entrepot/ent/voucher"
 )
 
 // ent aliases to avoid import conflicts in user's code.
@@ -106,14 +112,19 @@ func checkColumn(t, c string) error {
 			channel.Table:       channel.ValidColumn,
 			checkpoint.Table:    checkpoint.ValidColumn,
 			compensation.Table:  compensation.ValidColumn,
+			cost.Table:          cost.ValidColumn,
 			cursor.Table:        cursor.ValidColumn,
 			delivery.Table:      delivery.ValidColumn,
 			entry.Table:         entry.ValidColumn,
 			head.Table:          head.ValidColumn,
+			holding.Table:       holding.ValidColumn,
 			inbound.Table:       inbound.ValidColumn,
 			lease.Table:         lease.ValidColumn,
 			level.Table:         level.ValidColumn,
+			lot.Table:           lot.ValidColumn,
 			movement.Table:      movement.ValidColumn,
+			ordercost.Table:     ordercost.ValidColumn,
+			period.Table:        period.ValidColumn,
 			refundcount.Table:   refundcount.ValidColumn,
 			request.Table:       request.ValidColumn,
 			reservation.Table:   reservation.ValidColumn,
@@ -126,6 +137,7 @@ func checkColumn(t, c string) error {
 			site.Table:          site.ValidColumn,
 			subscription.Table:  subscription.ValidColumn,
 			supplierorder.Table: supplierorder.ValidColumn,
+			voucher.Table:       voucher.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

@@ -18,14 +18,19 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
+	"github.com/entrepot-inventory/entrepot/ent/cost"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
+	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
+	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/ordercost"
+	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/predicate"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
 	"github.com/entrepot-inventory/entrepot/ent/request"
@@ -39,6 +44,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
+	"github.com/entrepot-inventory/entrepot/ent/voucher"
 )
 
 const (
@@ -57,14 +63,19 @@ const (
 	TypeChannel       = "Channel"
 	TypeCheckpoint    = "Checkpoint"
 	TypeCompensation  = "Compensation"
+	TypeCost          = "Cost"
 	TypeCursor        = "Cursor"
 	TypeDelivery      = "Delivery"
 	TypeEntry         = "Entry"
 	TypeHead          = "Head"
+	TypeHolding       = "Holding"
 	TypeInbound       = "Inbound"
 	TypeLease         = "Lease"
 	TypeLevel         = "Level"
+	TypeLot           = "Lot"
 	TypeMovement      = "Movement"
+	TypeOrderCost     = "OrderCost"
+	TypePeriod        = "Period"
 	TypeRefundCount   = "RefundCount"
 	TypeRequest       = "Request"
 	TypeReservation   = "Reservation"
@@ -77,6 +88,7 @@ const (
 	TypeSite          = "Site"
 	TypeSubscription  = "Subscription"
 	TypeSupplierOrder = "SupplierOrder"
+	TypeVoucher       = "Voucher"
 )
 
 // APIKeyMutation represents an operation that mutates the APIKey nodes in the graph.
@@ -5390,6 +5402,947 @@ func (m *CompensationMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Compensation edge %s", name)
 }
 
+// CostMutation represents an operation that mutates the Cost nodes in the graph.
+type CostMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	kind           *string
+	inbound        *string
+	reservation    *string
+	sku            *string
+	amount         *string
+	currency       *string
+	rate           *string
+	spread         *string
+	value          *string
+	create_time    *int64
+	addcreate_time *int64
+	digest         *int64
+	adddigest      *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Cost, error)
+	predicates     []predicate.Cost
+}
+
+var _ ent.Mutation = (*CostMutation)(nil)
+
+// costOption allows management of the mutation configuration using functional options.
+type costOption func(*CostMutation)
+
+// newCostMutation creates new mutation for the Cost entity.
+func newCostMutation(c config, op Op, opts ...costOption) *CostMutation {
+	m := &CostMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeCost,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withCostID sets the ID field of the mutation.
+func withCostID(id string) costOption {
+	return func(m *CostMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Cost
+		)
+		m.oldValue = func(ctx context.Context) (*Cost, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Cost.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withCost sets the old Cost of the mutation.
+func withCost(node *Cost) costOption {
+	return func(m *CostMutation) {
+		m.oldValue = func(context.Context) (*Cost, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m CostMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m CostMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Cost entities.
+func (m *CostMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *CostMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *CostMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Cost.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetKind sets the "kind" field.
+func (m *CostMutation) SetKind(s string) {
+	m.kind = &s
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *CostMutation) Kind() (r string, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldKind(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *CostMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetInbound sets the "inbound" field.
+func (m *CostMutation) SetInbound(s string) {
+	m.inbound = &s
+}
+
+// Inbound returns the value of the "inbound" field in the mutation.
+func (m *CostMutation) Inbound() (r string, exists bool) {
+	v := m.inbound
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInbound returns the old "inbound" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldInbound(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInbound is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInbound requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInbound: %w", err)
+	}
+	return oldValue.Inbound, nil
+}
+
+// ResetInbound resets all changes to the "inbound" field.
+func (m *CostMutation) ResetInbound() {
+	m.inbound = nil
+}
+
+// SetReservation sets the "reservation" field.
+func (m *CostMutation) SetReservation(s string) {
+	m.reservation = &s
+}
+
+// Reservation returns the value of the "reservation" field in the mutation.
+func (m *CostMutation) Reservation() (r string, exists bool) {
+	v := m.reservation
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReservation returns the old "reservation" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldReservation(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReservation is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReservation requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReservation: %w", err)
+	}
+	return oldValue.Reservation, nil
+}
+
+// ResetReservation resets all changes to the "reservation" field.
+func (m *CostMutation) ResetReservation() {
+	m.reservation = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *CostMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *CostMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *CostMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetAmount sets the "amount" field.
+func (m *CostMutation) SetAmount(s string) {
+	m.amount = &s
+}
+
+// Amount returns the value of the "amount" field in the mutation.
+func (m *CostMutation) Amount() (r string, exists bool) {
+	v := m.amount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAmount returns the old "amount" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldAmount(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAmount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAmount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAmount: %w", err)
+	}
+	return oldValue.Amount, nil
+}
+
+// ResetAmount resets all changes to the "amount" field.
+func (m *CostMutation) ResetAmount() {
+	m.amount = nil
+}
+
+// SetCurrency sets the "currency" field.
+func (m *CostMutation) SetCurrency(s string) {
+	m.currency = &s
+}
+
+// Currency returns the value of the "currency" field in the mutation.
+func (m *CostMutation) Currency() (r string, exists bool) {
+	v := m.currency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCurrency returns the old "currency" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldCurrency(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCurrency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCurrency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCurrency: %w", err)
+	}
+	return oldValue.Currency, nil
+}
+
+// ResetCurrency resets all changes to the "currency" field.
+func (m *CostMutation) ResetCurrency() {
+	m.currency = nil
+}
+
+// SetRate sets the "rate" field.
+func (m *CostMutation) SetRate(s string) {
+	m.rate = &s
+}
+
+// Rate returns the value of the "rate" field in the mutation.
+func (m *CostMutation) Rate() (r string, exists bool) {
+	v := m.rate
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRate returns the old "rate" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldRate(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRate: %w", err)
+	}
+	return oldValue.Rate, nil
+}
+
+// ResetRate resets all changes to the "rate" field.
+func (m *CostMutation) ResetRate() {
+	m.rate = nil
+}
+
+// SetSpread sets the "spread" field.
+func (m *CostMutation) SetSpread(s string) {
+	m.spread = &s
+}
+
+// Spread returns the value of the "spread" field in the mutation.
+func (m *CostMutation) Spread() (r string, exists bool) {
+	v := m.spread
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSpread returns the old "spread" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldSpread(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSpread is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSpread requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSpread: %w", err)
+	}
+	return oldValue.Spread, nil
+}
+
+// ResetSpread resets all changes to the "spread" field.
+func (m *CostMutation) ResetSpread() {
+	m.spread = nil
+}
+
+// SetValue sets the "value" field.
+func (m *CostMutation) SetValue(s string) {
+	m.value = &s
+}
+
+// Value returns the value of the "value" field in the mutation.
+func (m *CostMutation) Value() (r string, exists bool) {
+	v := m.value
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldValue returns the old "value" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldValue(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldValue is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldValue requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldValue: %w", err)
+	}
+	return oldValue.Value, nil
+}
+
+// ResetValue resets all changes to the "value" field.
+func (m *CostMutation) ResetValue() {
+	m.value = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *CostMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *CostMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *CostMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *CostMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *CostMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// SetDigest sets the "digest" field.
+func (m *CostMutation) SetDigest(i int64) {
+	m.digest = &i
+	m.adddigest = nil
+}
+
+// Digest returns the value of the "digest" field in the mutation.
+func (m *CostMutation) Digest() (r int64, exists bool) {
+	v := m.digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDigest returns the old "digest" field's value of the Cost entity.
+// If the Cost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CostMutation) OldDigest(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDigest: %w", err)
+	}
+	return oldValue.Digest, nil
+}
+
+// AddDigest adds i to the "digest" field.
+func (m *CostMutation) AddDigest(i int64) {
+	if m.adddigest != nil {
+		*m.adddigest += i
+	} else {
+		m.adddigest = &i
+	}
+}
+
+// AddedDigest returns the value that was added to the "digest" field in this mutation.
+func (m *CostMutation) AddedDigest() (r int64, exists bool) {
+	v := m.adddigest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDigest resets all changes to the "digest" field.
+func (m *CostMutation) ResetDigest() {
+	m.digest = nil
+	m.adddigest = nil
+}
+
+// Where appends a list predicates to the CostMutation builder.
+func (m *CostMutation) Where(ps ...predicate.Cost) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the CostMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *CostMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Cost, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *CostMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *CostMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Cost).
+func (m *CostMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *CostMutation) Fields() []string {
+	fields := make([]string, 0, 11)
+	if m.kind != nil {
+		fields = append(fields, cost.FieldKind)
+	}
+	if m.inbound != nil {
+		fields = append(fields, cost.FieldInbound)
+	}
+	if m.reservation != nil {
+		fields = append(fields, cost.FieldReservation)
+	}
+	if m.sku != nil {
+		fields = append(fields, cost.FieldSku)
+	}
+	if m.amount != nil {
+		fields = append(fields, cost.FieldAmount)
+	}
+	if m.currency != nil {
+		fields = append(fields, cost.FieldCurrency)
+	}
+	if m.rate != nil {
+		fields = append(fields, cost.FieldRate)
+	}
+	if m.spread != nil {
+		fields = append(fields, cost.FieldSpread)
+	}
+	if m.value != nil {
+		fields = append(fields, cost.FieldValue)
+	}
+	if m.create_time != nil {
+		fields = append(fields, cost.FieldCreateTime)
+	}
+	if m.digest != nil {
+		fields = append(fields, cost.FieldDigest)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *CostMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case cost.FieldKind:
+		return m.Kind()
+	case cost.FieldInbound:
+		return m.Inbound()
+	case cost.FieldReservation:
+		return m.Reservation()
+	case cost.FieldSku:
+		return m.Sku()
+	case cost.FieldAmount:
+		return m.Amount()
+	case cost.FieldCurrency:
+		return m.Currency()
+	case cost.FieldRate:
+		return m.Rate()
+	case cost.FieldSpread:
+		return m.Spread()
+	case cost.FieldValue:
+		return m.Value()
+	case cost.FieldCreateTime:
+		return m.CreateTime()
+	case cost.FieldDigest:
+		return m.Digest()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *CostMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case cost.FieldKind:
+		return m.OldKind(ctx)
+	case cost.FieldInbound:
+		return m.OldInbound(ctx)
+	case cost.FieldReservation:
+		return m.OldReservation(ctx)
+	case cost.FieldSku:
+		return m.OldSku(ctx)
+	case cost.FieldAmount:
+		return m.OldAmount(ctx)
+	case cost.FieldCurrency:
+		return m.OldCurrency(ctx)
+	case cost.FieldRate:
+		return m.OldRate(ctx)
+	case cost.FieldSpread:
+		return m.OldSpread(ctx)
+	case cost.FieldValue:
+		return m.OldValue(ctx)
+	case cost.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	case cost.FieldDigest:
+		return m.OldDigest(ctx)
+	}
+	return nil, fmt.Errorf("unknown Cost field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CostMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case cost.FieldKind:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case cost.FieldInbound:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInbound(v)
+		return nil
+	case cost.FieldReservation:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReservation(v)
+		return nil
+	case cost.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case cost.FieldAmount:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAmount(v)
+		return nil
+	case cost.FieldCurrency:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCurrency(v)
+		return nil
+	case cost.FieldRate:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRate(v)
+		return nil
+	case cost.FieldSpread:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSpread(v)
+		return nil
+	case cost.FieldValue:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetValue(v)
+		return nil
+	case cost.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	case cost.FieldDigest:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDigest(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Cost field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *CostMutation) AddedFields() []string {
+	var fields []string
+	if m.addcreate_time != nil {
+		fields = append(fields, cost.FieldCreateTime)
+	}
+	if m.adddigest != nil {
+		fields = append(fields, cost.FieldDigest)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *CostMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case cost.FieldCreateTime:
+		return m.AddedCreateTime()
+	case cost.FieldDigest:
+		return m.AddedDigest()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CostMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case cost.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	case cost.FieldDigest:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDigest(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Cost numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *CostMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *CostMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *CostMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Cost nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *CostMutation) ResetField(name string) error {
+	switch name {
+	case cost.FieldKind:
+		m.ResetKind()
+		return nil
+	case cost.FieldInbound:
+		m.ResetInbound()
+		return nil
+	case cost.FieldReservation:
+		m.ResetReservation()
+		return nil
+	case cost.FieldSku:
+		m.ResetSku()
+		return nil
+	case cost.FieldAmount:
+		m.ResetAmount()
+		return nil
+	case cost.FieldCurrency:
+		m.ResetCurrency()
+		return nil
+	case cost.FieldRate:
+		m.ResetRate()
+		return nil
+	case cost.FieldSpread:
+		m.ResetSpread()
+		return nil
+	case cost.FieldValue:
+		m.ResetValue()
+		return nil
+	case cost.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	case cost.FieldDigest:
+		m.ResetDigest()
+		return nil
+	}
+	return fmt.Errorf("unknown Cost field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *CostMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *CostMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *CostMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *CostMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *CostMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *CostMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *CostMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Cost unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *CostMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Cost edge %s", name)
+}
+
 // CursorMutation represents an operation that mutates the Cursor nodes in the graph.
 type CursorMutation struct {
 	config
@@ -8235,6 +9188,719 @@ func (m *HeadMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Head edge %s", name)
 }
 
+// HoldingMutation represents an operation that mutates the Holding nodes in the graph.
+type HoldingMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	sku           *string
+	warehouse     *string
+	month         *int64
+	addmonth      *int64
+	idle          *bool
+	figures       *json.RawMessage
+	appendfigures json.RawMessage
+	layers        *json.RawMessage
+	appendlayers  json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Holding, error)
+	predicates    []predicate.Holding
+}
+
+var _ ent.Mutation = (*HoldingMutation)(nil)
+
+// holdingOption allows management of the mutation configuration using functional options.
+type holdingOption func(*HoldingMutation)
+
+// newHoldingMutation creates new mutation for the Holding entity.
+func newHoldingMutation(c config, op Op, opts ...holdingOption) *HoldingMutation {
+	m := &HoldingMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeHolding,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withHoldingID sets the ID field of the mutation.
+func withHoldingID(id string) holdingOption {
+	return func(m *HoldingMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Holding
+		)
+		m.oldValue = func(ctx context.Context) (*Holding, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Holding.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withHolding sets the old Holding of the mutation.
+func withHolding(node *Holding) holdingOption {
+	return func(m *HoldingMutation) {
+		m.oldValue = func(context.Context) (*Holding, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m HoldingMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m HoldingMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Holding entities.
+func (m *HoldingMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *HoldingMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *HoldingMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Holding.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSku sets the "sku" field.
+func (m *HoldingMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *HoldingMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *HoldingMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *HoldingMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *HoldingMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *HoldingMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetMonth sets the "month" field.
+func (m *HoldingMutation) SetMonth(i int64) {
+	m.month = &i
+	m.addmonth = nil
+}
+
+// Month returns the value of the "month" field in the mutation.
+func (m *HoldingMutation) Month() (r int64, exists bool) {
+	v := m.month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonth returns the old "month" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldMonth(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonth: %w", err)
+	}
+	return oldValue.Month, nil
+}
+
+// AddMonth adds i to the "month" field.
+func (m *HoldingMutation) AddMonth(i int64) {
+	if m.addmonth != nil {
+		*m.addmonth += i
+	} else {
+		m.addmonth = &i
+	}
+}
+
+// AddedMonth returns the value that was added to the "month" field in this mutation.
+func (m *HoldingMutation) AddedMonth() (r int64, exists bool) {
+	v := m.addmonth
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMonth resets all changes to the "month" field.
+func (m *HoldingMutation) ResetMonth() {
+	m.month = nil
+	m.addmonth = nil
+}
+
+// SetIdle sets the "idle" field.
+func (m *HoldingMutation) SetIdle(b bool) {
+	m.idle = &b
+}
+
+// Idle returns the value of the "idle" field in the mutation.
+func (m *HoldingMutation) Idle() (r bool, exists bool) {
+	v := m.idle
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIdle returns the old "idle" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldIdle(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIdle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIdle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIdle: %w", err)
+	}
+	return oldValue.Idle, nil
+}
+
+// ResetIdle resets all changes to the "idle" field.
+func (m *HoldingMutation) ResetIdle() {
+	m.idle = nil
+}
+
+// SetFigures sets the "figures" field.
+func (m *HoldingMutation) SetFigures(jm json.RawMessage) {
+	m.figures = &jm
+	m.appendfigures = nil
+}
+
+// Figures returns the value of the "figures" field in the mutation.
+func (m *HoldingMutation) Figures() (r json.RawMessage, exists bool) {
+	v := m.figures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFigures returns the old "figures" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldFigures(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFigures is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFigures requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFigures: %w", err)
+	}
+	return oldValue.Figures, nil
+}
+
+// AppendFigures adds jm to the "figures" field.
+func (m *HoldingMutation) AppendFigures(jm json.RawMessage) {
+	m.appendfigures = append(m.appendfigures, jm...)
+}
+
+// AppendedFigures returns the list of values that were appended to the "figures" field in this mutation.
+func (m *HoldingMutation) AppendedFigures() (json.RawMessage, bool) {
+	if len(m.appendfigures) == 0 {
+		return nil, false
+	}
+	return m.appendfigures, true
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (m *HoldingMutation) ClearFigures() {
+	m.figures = nil
+	m.appendfigures = nil
+	m.clearedFields[holding.FieldFigures] = struct{}{}
+}
+
+// FiguresCleared returns if the "figures" field was cleared in this mutation.
+func (m *HoldingMutation) FiguresCleared() bool {
+	_, ok := m.clearedFields[holding.FieldFigures]
+	return ok
+}
+
+// ResetFigures resets all changes to the "figures" field.
+func (m *HoldingMutation) ResetFigures() {
+	m.figures = nil
+	m.appendfigures = nil
+	delete(m.clearedFields, holding.FieldFigures)
+}
+
+// SetLayers sets the "layers" field.
+func (m *HoldingMutation) SetLayers(jm json.RawMessage) {
+	m.layers = &jm
+	m.appendlayers = nil
+}
+
+// Layers returns the value of the "layers" field in the mutation.
+func (m *HoldingMutation) Layers() (r json.RawMessage, exists bool) {
+	v := m.layers
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLayers returns the old "layers" field's value of the Holding entity.
+// If the Holding object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldingMutation) OldLayers(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLayers is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLayers requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLayers: %w", err)
+	}
+	return oldValue.Layers, nil
+}
+
+// AppendLayers adds jm to the "layers" field.
+func (m *HoldingMutation) AppendLayers(jm json.RawMessage) {
+	m.appendlayers = append(m.appendlayers, jm...)
+}
+
+// AppendedLayers returns the list of values that were appended to the "layers" field in this mutation.
+func (m *HoldingMutation) AppendedLayers() (json.RawMessage, bool) {
+	if len(m.appendlayers) == 0 {
+		return nil, false
+	}
+	return m.appendlayers, true
+}
+
+// ClearLayers clears the value of the "layers" field.
+func (m *HoldingMutation) ClearLayers() {
+	m.layers = nil
+	m.appendlayers = nil
+	m.clearedFields[holding.FieldLayers] = struct{}{}
+}
+
+// LayersCleared returns if the "layers" field was cleared in this mutation.
+func (m *HoldingMutation) LayersCleared() bool {
+	_, ok := m.clearedFields[holding.FieldLayers]
+	return ok
+}
+
+// ResetLayers resets all changes to the "layers" field.
+func (m *HoldingMutation) ResetLayers() {
+	m.layers = nil
+	m.appendlayers = nil
+	delete(m.clearedFields, holding.FieldLayers)
+}
+
+// Where appends a list predicates to the HoldingMutation builder.
+func (m *HoldingMutation) Where(ps ...predicate.Holding) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the HoldingMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *HoldingMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Holding, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *HoldingMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *HoldingMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Holding).
+func (m *HoldingMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *HoldingMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.sku != nil {
+		fields = append(fields, holding.FieldSku)
+	}
+	if m.warehouse != nil {
+		fields = append(fields, holding.FieldWarehouse)
+	}
+	if m.month != nil {
+		fields = append(fields, holding.FieldMonth)
+	}
+	if m.idle != nil {
+		fields = append(fields, holding.FieldIdle)
+	}
+	if m.figures != nil {
+		fields = append(fields, holding.FieldFigures)
+	}
+	if m.layers != nil {
+		fields = append(fields, holding.FieldLayers)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *HoldingMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case holding.FieldSku:
+		return m.Sku()
+	case holding.FieldWarehouse:
+		return m.Warehouse()
+	case holding.FieldMonth:
+		return m.Month()
+	case holding.FieldIdle:
+		return m.Idle()
+	case holding.FieldFigures:
+		return m.Figures()
+	case holding.FieldLayers:
+		return m.Layers()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *HoldingMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case holding.FieldSku:
+		return m.OldSku(ctx)
+	case holding.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case holding.FieldMonth:
+		return m.OldMonth(ctx)
+	case holding.FieldIdle:
+		return m.OldIdle(ctx)
+	case holding.FieldFigures:
+		return m.OldFigures(ctx)
+	case holding.FieldLayers:
+		return m.OldLayers(ctx)
+	}
+	return nil, fmt.Errorf("unknown Holding field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldingMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case holding.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case holding.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case holding.FieldMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonth(v)
+		return nil
+	case holding.FieldIdle:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIdle(v)
+		return nil
+	case holding.FieldFigures:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFigures(v)
+		return nil
+	case holding.FieldLayers:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLayers(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Holding field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *HoldingMutation) AddedFields() []string {
+	var fields []string
+	if m.addmonth != nil {
+		fields = append(fields, holding.FieldMonth)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *HoldingMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case holding.FieldMonth:
+		return m.AddedMonth()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldingMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case holding.FieldMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonth(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Holding numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *HoldingMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(holding.FieldFigures) {
+		fields = append(fields, holding.FieldFigures)
+	}
+	if m.FieldCleared(holding.FieldLayers) {
+		fields = append(fields, holding.FieldLayers)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *HoldingMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *HoldingMutation) ClearField(name string) error {
+	switch name {
+	case holding.FieldFigures:
+		m.ClearFigures()
+		return nil
+	case holding.FieldLayers:
+		m.ClearLayers()
+		return nil
+	}
+	return fmt.Errorf("unknown Holding nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *HoldingMutation) ResetField(name string) error {
+	switch name {
+	case holding.FieldSku:
+		m.ResetSku()
+		return nil
+	case holding.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case holding.FieldMonth:
+		m.ResetMonth()
+		return nil
+	case holding.FieldIdle:
+		m.ResetIdle()
+		return nil
+	case holding.FieldFigures:
+		m.ResetFigures()
+		return nil
+	case holding.FieldLayers:
+		m.ResetLayers()
+		return nil
+	}
+	return fmt.Errorf("unknown Holding field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *HoldingMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *HoldingMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *HoldingMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *HoldingMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *HoldingMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *HoldingMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *HoldingMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Holding unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *HoldingMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Holding edge %s", name)
+}
+
 // InboundMutation represents an operation that mutates the Inbound nodes in the graph.
 type InboundMutation struct {
 	config
@@ -9815,6 +11481,7 @@ type LevelMutation struct {
 	reorder_point    *int64
 	addreorder_point *int64
 	unit_cost        *string
+	book_cost        *string
 	frozen           *bool
 	arrivals         *json.RawMessage
 	appendarrivals   json.RawMessage
@@ -10493,6 +12160,42 @@ func (m *LevelMutation) ResetUnitCost() {
 	m.unit_cost = nil
 }
 
+// SetBookCost sets the "book_cost" field.
+func (m *LevelMutation) SetBookCost(s string) {
+	m.book_cost = &s
+}
+
+// BookCost returns the value of the "book_cost" field in the mutation.
+func (m *LevelMutation) BookCost() (r string, exists bool) {
+	v := m.book_cost
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBookCost returns the old "book_cost" field's value of the Level entity.
+// If the Level object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LevelMutation) OldBookCost(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBookCost is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBookCost requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBookCost: %w", err)
+	}
+	return oldValue.BookCost, nil
+}
+
+// ResetBookCost resets all changes to the "book_cost" field.
+func (m *LevelMutation) ResetBookCost() {
+	m.book_cost = nil
+}
+
 // SetFrozen sets the "frozen" field.
 func (m *LevelMutation) SetFrozen(b bool) {
 	m.frozen = &b
@@ -10888,7 +12591,7 @@ func (m *LevelMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LevelMutation) Fields() []string {
-	fields := make([]string, 0, 18)
+	fields := make([]string, 0, 19)
 	if m.sku != nil {
 		fields = append(fields, level.FieldSku)
 	}
@@ -10921,6 +12624,9 @@ func (m *LevelMutation) Fields() []string {
 	}
 	if m.unit_cost != nil {
 		fields = append(fields, level.FieldUnitCost)
+	}
+	if m.book_cost != nil {
+		fields = append(fields, level.FieldBookCost)
 	}
 	if m.frozen != nil {
 		fields = append(fields, level.FieldFrozen)
@@ -10973,6 +12679,8 @@ func (m *LevelMutation) Field(name string) (ent.Value, bool) {
 		return m.ReorderPoint()
 	case level.FieldUnitCost:
 		return m.UnitCost()
+	case level.FieldBookCost:
+		return m.BookCost()
 	case level.FieldFrozen:
 		return m.Frozen()
 	case level.FieldArrivals:
@@ -11018,6 +12726,8 @@ func (m *LevelMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldReorderPoint(ctx)
 	case level.FieldUnitCost:
 		return m.OldUnitCost(ctx)
+	case level.FieldBookCost:
+		return m.OldBookCost(ctx)
 	case level.FieldFrozen:
 		return m.OldFrozen(ctx)
 	case level.FieldArrivals:
@@ -11117,6 +12827,13 @@ func (m *LevelMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetUnitCost(v)
+		return nil
+	case level.FieldBookCost:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBookCost(v)
 		return nil
 	case level.FieldFrozen:
 		v, ok := value.(bool)
@@ -11405,6 +13122,9 @@ func (m *LevelMutation) ResetField(name string) error {
 	case level.FieldUnitCost:
 		m.ResetUnitCost()
 		return nil
+	case level.FieldBookCost:
+		m.ResetBookCost()
+		return nil
 	case level.FieldFrozen:
 		m.ResetFrozen()
 		return nil
@@ -11476,6 +13196,773 @@ func (m *LevelMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *LevelMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Level edge %s", name)
+}
+
+// LotMutation represents an operation that mutates the Lot nodes in the graph.
+type LotMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	inbound       *string
+	sku           *string
+	purchase      *bool
+	units         *int64
+	addunits      *int64
+	price         *string
+	charges       *json.RawMessage
+	appendcharges json.RawMessage
+	spans         *json.RawMessage
+	appendspans   json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Lot, error)
+	predicates    []predicate.Lot
+}
+
+var _ ent.Mutation = (*LotMutation)(nil)
+
+// lotOption allows management of the mutation configuration using functional options.
+type lotOption func(*LotMutation)
+
+// newLotMutation creates new mutation for the Lot entity.
+func newLotMutation(c config, op Op, opts ...lotOption) *LotMutation {
+	m := &LotMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLot,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLotID sets the ID field of the mutation.
+func withLotID(id string) lotOption {
+	return func(m *LotMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Lot
+		)
+		m.oldValue = func(ctx context.Context) (*Lot, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Lot.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLot sets the old Lot of the mutation.
+func withLot(node *Lot) lotOption {
+	return func(m *LotMutation) {
+		m.oldValue = func(context.Context) (*Lot, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LotMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LotMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Lot entities.
+func (m *LotMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LotMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LotMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Lot.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetInbound sets the "inbound" field.
+func (m *LotMutation) SetInbound(s string) {
+	m.inbound = &s
+}
+
+// Inbound returns the value of the "inbound" field in the mutation.
+func (m *LotMutation) Inbound() (r string, exists bool) {
+	v := m.inbound
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInbound returns the old "inbound" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldInbound(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInbound is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInbound requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInbound: %w", err)
+	}
+	return oldValue.Inbound, nil
+}
+
+// ResetInbound resets all changes to the "inbound" field.
+func (m *LotMutation) ResetInbound() {
+	m.inbound = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *LotMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *LotMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *LotMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetPurchase sets the "purchase" field.
+func (m *LotMutation) SetPurchase(b bool) {
+	m.purchase = &b
+}
+
+// Purchase returns the value of the "purchase" field in the mutation.
+func (m *LotMutation) Purchase() (r bool, exists bool) {
+	v := m.purchase
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPurchase returns the old "purchase" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldPurchase(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPurchase is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPurchase requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPurchase: %w", err)
+	}
+	return oldValue.Purchase, nil
+}
+
+// ResetPurchase resets all changes to the "purchase" field.
+func (m *LotMutation) ResetPurchase() {
+	m.purchase = nil
+}
+
+// SetUnits sets the "units" field.
+func (m *LotMutation) SetUnits(i int64) {
+	m.units = &i
+	m.addunits = nil
+}
+
+// Units returns the value of the "units" field in the mutation.
+func (m *LotMutation) Units() (r int64, exists bool) {
+	v := m.units
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnits returns the old "units" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldUnits(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnits is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnits requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnits: %w", err)
+	}
+	return oldValue.Units, nil
+}
+
+// AddUnits adds i to the "units" field.
+func (m *LotMutation) AddUnits(i int64) {
+	if m.addunits != nil {
+		*m.addunits += i
+	} else {
+		m.addunits = &i
+	}
+}
+
+// AddedUnits returns the value that was added to the "units" field in this mutation.
+func (m *LotMutation) AddedUnits() (r int64, exists bool) {
+	v := m.addunits
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnits resets all changes to the "units" field.
+func (m *LotMutation) ResetUnits() {
+	m.units = nil
+	m.addunits = nil
+}
+
+// SetPrice sets the "price" field.
+func (m *LotMutation) SetPrice(s string) {
+	m.price = &s
+}
+
+// Price returns the value of the "price" field in the mutation.
+func (m *LotMutation) Price() (r string, exists bool) {
+	v := m.price
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrice returns the old "price" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldPrice(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrice is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrice requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrice: %w", err)
+	}
+	return oldValue.Price, nil
+}
+
+// ResetPrice resets all changes to the "price" field.
+func (m *LotMutation) ResetPrice() {
+	m.price = nil
+}
+
+// SetCharges sets the "charges" field.
+func (m *LotMutation) SetCharges(jm json.RawMessage) {
+	m.charges = &jm
+	m.appendcharges = nil
+}
+
+// Charges returns the value of the "charges" field in the mutation.
+func (m *LotMutation) Charges() (r json.RawMessage, exists bool) {
+	v := m.charges
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCharges returns the old "charges" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldCharges(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCharges is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCharges requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCharges: %w", err)
+	}
+	return oldValue.Charges, nil
+}
+
+// AppendCharges adds jm to the "charges" field.
+func (m *LotMutation) AppendCharges(jm json.RawMessage) {
+	m.appendcharges = append(m.appendcharges, jm...)
+}
+
+// AppendedCharges returns the list of values that were appended to the "charges" field in this mutation.
+func (m *LotMutation) AppendedCharges() (json.RawMessage, bool) {
+	if len(m.appendcharges) == 0 {
+		return nil, false
+	}
+	return m.appendcharges, true
+}
+
+// ClearCharges clears the value of the "charges" field.
+func (m *LotMutation) ClearCharges() {
+	m.charges = nil
+	m.appendcharges = nil
+	m.clearedFields[lot.FieldCharges] = struct{}{}
+}
+
+// ChargesCleared returns if the "charges" field was cleared in this mutation.
+func (m *LotMutation) ChargesCleared() bool {
+	_, ok := m.clearedFields[lot.FieldCharges]
+	return ok
+}
+
+// ResetCharges resets all changes to the "charges" field.
+func (m *LotMutation) ResetCharges() {
+	m.charges = nil
+	m.appendcharges = nil
+	delete(m.clearedFields, lot.FieldCharges)
+}
+
+// SetSpans sets the "spans" field.
+func (m *LotMutation) SetSpans(jm json.RawMessage) {
+	m.spans = &jm
+	m.appendspans = nil
+}
+
+// Spans returns the value of the "spans" field in the mutation.
+func (m *LotMutation) Spans() (r json.RawMessage, exists bool) {
+	v := m.spans
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSpans returns the old "spans" field's value of the Lot entity.
+// If the Lot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LotMutation) OldSpans(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSpans is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSpans requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSpans: %w", err)
+	}
+	return oldValue.Spans, nil
+}
+
+// AppendSpans adds jm to the "spans" field.
+func (m *LotMutation) AppendSpans(jm json.RawMessage) {
+	m.appendspans = append(m.appendspans, jm...)
+}
+
+// AppendedSpans returns the list of values that were appended to the "spans" field in this mutation.
+func (m *LotMutation) AppendedSpans() (json.RawMessage, bool) {
+	if len(m.appendspans) == 0 {
+		return nil, false
+	}
+	return m.appendspans, true
+}
+
+// ClearSpans clears the value of the "spans" field.
+func (m *LotMutation) ClearSpans() {
+	m.spans = nil
+	m.appendspans = nil
+	m.clearedFields[lot.FieldSpans] = struct{}{}
+}
+
+// SpansCleared returns if the "spans" field was cleared in this mutation.
+func (m *LotMutation) SpansCleared() bool {
+	_, ok := m.clearedFields[lot.FieldSpans]
+	return ok
+}
+
+// ResetSpans resets all changes to the "spans" field.
+func (m *LotMutation) ResetSpans() {
+	m.spans = nil
+	m.appendspans = nil
+	delete(m.clearedFields, lot.FieldSpans)
+}
+
+// Where appends a list predicates to the LotMutation builder.
+func (m *LotMutation) Where(ps ...predicate.Lot) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LotMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LotMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Lot, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LotMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LotMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Lot).
+func (m *LotMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LotMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.inbound != nil {
+		fields = append(fields, lot.FieldInbound)
+	}
+	if m.sku != nil {
+		fields = append(fields, lot.FieldSku)
+	}
+	if m.purchase != nil {
+		fields = append(fields, lot.FieldPurchase)
+	}
+	if m.units != nil {
+		fields = append(fields, lot.FieldUnits)
+	}
+	if m.price != nil {
+		fields = append(fields, lot.FieldPrice)
+	}
+	if m.charges != nil {
+		fields = append(fields, lot.FieldCharges)
+	}
+	if m.spans != nil {
+		fields = append(fields, lot.FieldSpans)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LotMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case lot.FieldInbound:
+		return m.Inbound()
+	case lot.FieldSku:
+		return m.Sku()
+	case lot.FieldPurchase:
+		return m.Purchase()
+	case lot.FieldUnits:
+		return m.Units()
+	case lot.FieldPrice:
+		return m.Price()
+	case lot.FieldCharges:
+		return m.Charges()
+	case lot.FieldSpans:
+		return m.Spans()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LotMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case lot.FieldInbound:
+		return m.OldInbound(ctx)
+	case lot.FieldSku:
+		return m.OldSku(ctx)
+	case lot.FieldPurchase:
+		return m.OldPurchase(ctx)
+	case lot.FieldUnits:
+		return m.OldUnits(ctx)
+	case lot.FieldPrice:
+		return m.OldPrice(ctx)
+	case lot.FieldCharges:
+		return m.OldCharges(ctx)
+	case lot.FieldSpans:
+		return m.OldSpans(ctx)
+	}
+	return nil, fmt.Errorf("unknown Lot field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LotMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case lot.FieldInbound:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInbound(v)
+		return nil
+	case lot.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case lot.FieldPurchase:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPurchase(v)
+		return nil
+	case lot.FieldUnits:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnits(v)
+		return nil
+	case lot.FieldPrice:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrice(v)
+		return nil
+	case lot.FieldCharges:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCharges(v)
+		return nil
+	case lot.FieldSpans:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSpans(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Lot field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LotMutation) AddedFields() []string {
+	var fields []string
+	if m.addunits != nil {
+		fields = append(fields, lot.FieldUnits)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LotMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case lot.FieldUnits:
+		return m.AddedUnits()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LotMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case lot.FieldUnits:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnits(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Lot numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LotMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(lot.FieldCharges) {
+		fields = append(fields, lot.FieldCharges)
+	}
+	if m.FieldCleared(lot.FieldSpans) {
+		fields = append(fields, lot.FieldSpans)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LotMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LotMutation) ClearField(name string) error {
+	switch name {
+	case lot.FieldCharges:
+		m.ClearCharges()
+		return nil
+	case lot.FieldSpans:
+		m.ClearSpans()
+		return nil
+	}
+	return fmt.Errorf("unknown Lot nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LotMutation) ResetField(name string) error {
+	switch name {
+	case lot.FieldInbound:
+		m.ResetInbound()
+		return nil
+	case lot.FieldSku:
+		m.ResetSku()
+		return nil
+	case lot.FieldPurchase:
+		m.ResetPurchase()
+		return nil
+	case lot.FieldUnits:
+		m.ResetUnits()
+		return nil
+	case lot.FieldPrice:
+		m.ResetPrice()
+		return nil
+	case lot.FieldCharges:
+		m.ResetCharges()
+		return nil
+	case lot.FieldSpans:
+		m.ResetSpans()
+		return nil
+	}
+	return fmt.Errorf("unknown Lot field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LotMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LotMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LotMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LotMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LotMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LotMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LotMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Lot unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LotMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Lot edge %s", name)
 }
 
 // MovementMutation represents an operation that mutates the Movement nodes in the graph.
@@ -12721,6 +15208,1088 @@ func (m *MovementMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *MovementMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Movement edge %s", name)
+}
+
+// OrderCostMutation represents an operation that mutates the OrderCost nodes in the graph.
+type OrderCostMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	parts         *json.RawMessage
+	appendparts   json.RawMessage
+	charges       *json.RawMessage
+	appendcharges json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*OrderCost, error)
+	predicates    []predicate.OrderCost
+}
+
+var _ ent.Mutation = (*OrderCostMutation)(nil)
+
+// ordercostOption allows management of the mutation configuration using functional options.
+type ordercostOption func(*OrderCostMutation)
+
+// newOrderCostMutation creates new mutation for the OrderCost entity.
+func newOrderCostMutation(c config, op Op, opts ...ordercostOption) *OrderCostMutation {
+	m := &OrderCostMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeOrderCost,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withOrderCostID sets the ID field of the mutation.
+func withOrderCostID(id string) ordercostOption {
+	return func(m *OrderCostMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *OrderCost
+		)
+		m.oldValue = func(ctx context.Context) (*OrderCost, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().OrderCost.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withOrderCost sets the old OrderCost of the mutation.
+func withOrderCost(node *OrderCost) ordercostOption {
+	return func(m *OrderCostMutation) {
+		m.oldValue = func(context.Context) (*OrderCost, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m OrderCostMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m OrderCostMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of OrderCost entities.
+func (m *OrderCostMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *OrderCostMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *OrderCostMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().OrderCost.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetParts sets the "parts" field.
+func (m *OrderCostMutation) SetParts(jm json.RawMessage) {
+	m.parts = &jm
+	m.appendparts = nil
+}
+
+// Parts returns the value of the "parts" field in the mutation.
+func (m *OrderCostMutation) Parts() (r json.RawMessage, exists bool) {
+	v := m.parts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldParts returns the old "parts" field's value of the OrderCost entity.
+// If the OrderCost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderCostMutation) OldParts(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldParts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldParts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldParts: %w", err)
+	}
+	return oldValue.Parts, nil
+}
+
+// AppendParts adds jm to the "parts" field.
+func (m *OrderCostMutation) AppendParts(jm json.RawMessage) {
+	m.appendparts = append(m.appendparts, jm...)
+}
+
+// AppendedParts returns the list of values that were appended to the "parts" field in this mutation.
+func (m *OrderCostMutation) AppendedParts() (json.RawMessage, bool) {
+	if len(m.appendparts) == 0 {
+		return nil, false
+	}
+	return m.appendparts, true
+}
+
+// ClearParts clears the value of the "parts" field.
+func (m *OrderCostMutation) ClearParts() {
+	m.parts = nil
+	m.appendparts = nil
+	m.clearedFields[ordercost.FieldParts] = struct{}{}
+}
+
+// PartsCleared returns if the "parts" field was cleared in this mutation.
+func (m *OrderCostMutation) PartsCleared() bool {
+	_, ok := m.clearedFields[ordercost.FieldParts]
+	return ok
+}
+
+// ResetParts resets all changes to the "parts" field.
+func (m *OrderCostMutation) ResetParts() {
+	m.parts = nil
+	m.appendparts = nil
+	delete(m.clearedFields, ordercost.FieldParts)
+}
+
+// SetCharges sets the "charges" field.
+func (m *OrderCostMutation) SetCharges(jm json.RawMessage) {
+	m.charges = &jm
+	m.appendcharges = nil
+}
+
+// Charges returns the value of the "charges" field in the mutation.
+func (m *OrderCostMutation) Charges() (r json.RawMessage, exists bool) {
+	v := m.charges
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCharges returns the old "charges" field's value of the OrderCost entity.
+// If the OrderCost object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderCostMutation) OldCharges(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCharges is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCharges requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCharges: %w", err)
+	}
+	return oldValue.Charges, nil
+}
+
+// AppendCharges adds jm to the "charges" field.
+func (m *OrderCostMutation) AppendCharges(jm json.RawMessage) {
+	m.appendcharges = append(m.appendcharges, jm...)
+}
+
+// AppendedCharges returns the list of values that were appended to the "charges" field in this mutation.
+func (m *OrderCostMutation) AppendedCharges() (json.RawMessage, bool) {
+	if len(m.appendcharges) == 0 {
+		return nil, false
+	}
+	return m.appendcharges, true
+}
+
+// ClearCharges clears the value of the "charges" field.
+func (m *OrderCostMutation) ClearCharges() {
+	m.charges = nil
+	m.appendcharges = nil
+	m.clearedFields[ordercost.FieldCharges] = struct{}{}
+}
+
+// ChargesCleared returns if the "charges" field was cleared in this mutation.
+func (m *OrderCostMutation) ChargesCleared() bool {
+	_, ok := m.clearedFields[ordercost.FieldCharges]
+	return ok
+}
+
+// ResetCharges resets all changes to the "charges" field.
+func (m *OrderCostMutation) ResetCharges() {
+	m.charges = nil
+	m.appendcharges = nil
+	delete(m.clearedFields, ordercost.FieldCharges)
+}
+
+// Where appends a list predicates to the OrderCostMutation builder.
+func (m *OrderCostMutation) Where(ps ...predicate.OrderCost) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the OrderCostMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *OrderCostMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.OrderCost, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *OrderCostMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *OrderCostMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (OrderCost).
+func (m *OrderCostMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *OrderCostMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.parts != nil {
+		fields = append(fields, ordercost.FieldParts)
+	}
+	if m.charges != nil {
+		fields = append(fields, ordercost.FieldCharges)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *OrderCostMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case ordercost.FieldParts:
+		return m.Parts()
+	case ordercost.FieldCharges:
+		return m.Charges()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *OrderCostMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case ordercost.FieldParts:
+		return m.OldParts(ctx)
+	case ordercost.FieldCharges:
+		return m.OldCharges(ctx)
+	}
+	return nil, fmt.Errorf("unknown OrderCost field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *OrderCostMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case ordercost.FieldParts:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetParts(v)
+		return nil
+	case ordercost.FieldCharges:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCharges(v)
+		return nil
+	}
+	return fmt.Errorf("unknown OrderCost field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *OrderCostMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *OrderCostMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *OrderCostMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown OrderCost numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *OrderCostMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(ordercost.FieldParts) {
+		fields = append(fields, ordercost.FieldParts)
+	}
+	if m.FieldCleared(ordercost.FieldCharges) {
+		fields = append(fields, ordercost.FieldCharges)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *OrderCostMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *OrderCostMutation) ClearField(name string) error {
+	switch name {
+	case ordercost.FieldParts:
+		m.ClearParts()
+		return nil
+	case ordercost.FieldCharges:
+		m.ClearCharges()
+		return nil
+	}
+	return fmt.Errorf("unknown OrderCost nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *OrderCostMutation) ResetField(name string) error {
+	switch name {
+	case ordercost.FieldParts:
+		m.ResetParts()
+		return nil
+	case ordercost.FieldCharges:
+		m.ResetCharges()
+		return nil
+	}
+	return fmt.Errorf("unknown OrderCost field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *OrderCostMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *OrderCostMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *OrderCostMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *OrderCostMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *OrderCostMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *OrderCostMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *OrderCostMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown OrderCost unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *OrderCostMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown OrderCost edge %s", name)
+}
+
+// PeriodMutation represents an operation that mutates the Period nodes in the graph.
+type PeriodMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	level         *string
+	month         *int64
+	addmonth      *int64
+	next_month    *int64
+	addnext_month *int64
+	figures       *json.RawMessage
+	appendfigures json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Period, error)
+	predicates    []predicate.Period
+}
+
+var _ ent.Mutation = (*PeriodMutation)(nil)
+
+// periodOption allows management of the mutation configuration using functional options.
+type periodOption func(*PeriodMutation)
+
+// newPeriodMutation creates new mutation for the Period entity.
+func newPeriodMutation(c config, op Op, opts ...periodOption) *PeriodMutation {
+	m := &PeriodMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePeriod,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPeriodID sets the ID field of the mutation.
+func withPeriodID(id string) periodOption {
+	return func(m *PeriodMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Period
+		)
+		m.oldValue = func(ctx context.Context) (*Period, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Period.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPeriod sets the old Period of the mutation.
+func withPeriod(node *Period) periodOption {
+	return func(m *PeriodMutation) {
+		m.oldValue = func(context.Context) (*Period, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PeriodMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PeriodMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Period entities.
+func (m *PeriodMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PeriodMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PeriodMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Period.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLevel sets the "level" field.
+func (m *PeriodMutation) SetLevel(s string) {
+	m.level = &s
+}
+
+// Level returns the value of the "level" field in the mutation.
+func (m *PeriodMutation) Level() (r string, exists bool) {
+	v := m.level
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLevel returns the old "level" field's value of the Period entity.
+// If the Period object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PeriodMutation) OldLevel(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLevel is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLevel requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLevel: %w", err)
+	}
+	return oldValue.Level, nil
+}
+
+// ClearLevel clears the value of the "level" field.
+func (m *PeriodMutation) ClearLevel() {
+	m.level = nil
+	m.clearedFields[period.FieldLevel] = struct{}{}
+}
+
+// LevelCleared returns if the "level" field was cleared in this mutation.
+func (m *PeriodMutation) LevelCleared() bool {
+	_, ok := m.clearedFields[period.FieldLevel]
+	return ok
+}
+
+// ResetLevel resets all changes to the "level" field.
+func (m *PeriodMutation) ResetLevel() {
+	m.level = nil
+	delete(m.clearedFields, period.FieldLevel)
+}
+
+// SetMonth sets the "month" field.
+func (m *PeriodMutation) SetMonth(i int64) {
+	m.month = &i
+	m.addmonth = nil
+}
+
+// Month returns the value of the "month" field in the mutation.
+func (m *PeriodMutation) Month() (r int64, exists bool) {
+	v := m.month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonth returns the old "month" field's value of the Period entity.
+// If the Period object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PeriodMutation) OldMonth(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonth: %w", err)
+	}
+	return oldValue.Month, nil
+}
+
+// AddMonth adds i to the "month" field.
+func (m *PeriodMutation) AddMonth(i int64) {
+	if m.addmonth != nil {
+		*m.addmonth += i
+	} else {
+		m.addmonth = &i
+	}
+}
+
+// AddedMonth returns the value that was added to the "month" field in this mutation.
+func (m *PeriodMutation) AddedMonth() (r int64, exists bool) {
+	v := m.addmonth
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMonth resets all changes to the "month" field.
+func (m *PeriodMutation) ResetMonth() {
+	m.month = nil
+	m.addmonth = nil
+}
+
+// SetNextMonth sets the "next_month" field.
+func (m *PeriodMutation) SetNextMonth(i int64) {
+	m.next_month = &i
+	m.addnext_month = nil
+}
+
+// NextMonth returns the value of the "next_month" field in the mutation.
+func (m *PeriodMutation) NextMonth() (r int64, exists bool) {
+	v := m.next_month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNextMonth returns the old "next_month" field's value of the Period entity.
+// If the Period object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PeriodMutation) OldNextMonth(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNextMonth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNextMonth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNextMonth: %w", err)
+	}
+	return oldValue.NextMonth, nil
+}
+
+// AddNextMonth adds i to the "next_month" field.
+func (m *PeriodMutation) AddNextMonth(i int64) {
+	if m.addnext_month != nil {
+		*m.addnext_month += i
+	} else {
+		m.addnext_month = &i
+	}
+}
+
+// AddedNextMonth returns the value that was added to the "next_month" field in this mutation.
+func (m *PeriodMutation) AddedNextMonth() (r int64, exists bool) {
+	v := m.addnext_month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNextMonth resets all changes to the "next_month" field.
+func (m *PeriodMutation) ResetNextMonth() {
+	m.next_month = nil
+	m.addnext_month = nil
+}
+
+// SetFigures sets the "figures" field.
+func (m *PeriodMutation) SetFigures(jm json.RawMessage) {
+	m.figures = &jm
+	m.appendfigures = nil
+}
+
+// Figures returns the value of the "figures" field in the mutation.
+func (m *PeriodMutation) Figures() (r json.RawMessage, exists bool) {
+	v := m.figures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFigures returns the old "figures" field's value of the Period entity.
+// If the Period object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PeriodMutation) OldFigures(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFigures is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFigures requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFigures: %w", err)
+	}
+	return oldValue.Figures, nil
+}
+
+// AppendFigures adds jm to the "figures" field.
+func (m *PeriodMutation) AppendFigures(jm json.RawMessage) {
+	m.appendfigures = append(m.appendfigures, jm...)
+}
+
+// AppendedFigures returns the list of values that were appended to the "figures" field in this mutation.
+func (m *PeriodMutation) AppendedFigures() (json.RawMessage, bool) {
+	if len(m.appendfigures) == 0 {
+		return nil, false
+	}
+	return m.appendfigures, true
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (m *PeriodMutation) ClearFigures() {
+	m.figures = nil
+	m.appendfigures = nil
+	m.clearedFields[period.FieldFigures] = struct{}{}
+}
+
+// FiguresCleared returns if the "figures" field was cleared in this mutation.
+func (m *PeriodMutation) FiguresCleared() bool {
+	_, ok := m.clearedFields[period.FieldFigures]
+	return ok
+}
+
+// ResetFigures resets all changes to the "figures" field.
+func (m *PeriodMutation) ResetFigures() {
+	m.figures = nil
+	m.appendfigures = nil
+	delete(m.clearedFields, period.FieldFigures)
+}
+
+// Where appends a list predicates to the PeriodMutation builder.
+func (m *PeriodMutation) Where(ps ...predicate.Period) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PeriodMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PeriodMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Period, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PeriodMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PeriodMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Period).
+func (m *PeriodMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PeriodMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.level != nil {
+		fields = append(fields, period.FieldLevel)
+	}
+	if m.month != nil {
+		fields = append(fields, period.FieldMonth)
+	}
+	if m.next_month != nil {
+		fields = append(fields, period.FieldNextMonth)
+	}
+	if m.figures != nil {
+		fields = append(fields, period.FieldFigures)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PeriodMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case period.FieldLevel:
+		return m.Level()
+	case period.FieldMonth:
+		return m.Month()
+	case period.FieldNextMonth:
+		return m.NextMonth()
+	case period.FieldFigures:
+		return m.Figures()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PeriodMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case period.FieldLevel:
+		return m.OldLevel(ctx)
+	case period.FieldMonth:
+		return m.OldMonth(ctx)
+	case period.FieldNextMonth:
+		return m.OldNextMonth(ctx)
+	case period.FieldFigures:
+		return m.OldFigures(ctx)
+	}
+	return nil, fmt.Errorf("unknown Period field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PeriodMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case period.FieldLevel:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLevel(v)
+		return nil
+	case period.FieldMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonth(v)
+		return nil
+	case period.FieldNextMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNextMonth(v)
+		return nil
+	case period.FieldFigures:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFigures(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Period field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PeriodMutation) AddedFields() []string {
+	var fields []string
+	if m.addmonth != nil {
+		fields = append(fields, period.FieldMonth)
+	}
+	if m.addnext_month != nil {
+		fields = append(fields, period.FieldNextMonth)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PeriodMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case period.FieldMonth:
+		return m.AddedMonth()
+	case period.FieldNextMonth:
+		return m.AddedNextMonth()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PeriodMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case period.FieldMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonth(v)
+		return nil
+	case period.FieldNextMonth:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNextMonth(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Period numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PeriodMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(period.FieldLevel) {
+		fields = append(fields, period.FieldLevel)
+	}
+	if m.FieldCleared(period.FieldFigures) {
+		fields = append(fields, period.FieldFigures)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PeriodMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PeriodMutation) ClearField(name string) error {
+	switch name {
+	case period.FieldLevel:
+		m.ClearLevel()
+		return nil
+	case period.FieldFigures:
+		m.ClearFigures()
+		return nil
+	}
+	return fmt.Errorf("unknown Period nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PeriodMutation) ResetField(name string) error {
+	switch name {
+	case period.FieldLevel:
+		m.ResetLevel()
+		return nil
+	case period.FieldMonth:
+		m.ResetMonth()
+		return nil
+	case period.FieldNextMonth:
+		m.ResetNextMonth()
+		return nil
+	case period.FieldFigures:
+		m.ResetFigures()
+		return nil
+	}
+	return fmt.Errorf("unknown Period field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PeriodMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PeriodMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PeriodMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PeriodMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PeriodMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PeriodMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PeriodMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Period unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PeriodMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Period edge %s", name)
 }
 
 // RefundCountMutation represents an operation that mutates the RefundCount nodes in the graph.
@@ -21987,4 +25556,627 @@ func (m *SupplierOrderMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SupplierOrderMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown SupplierOrder edge %s", name)
+}
+
+// VoucherMutation represents an operation that mutates the Voucher nodes in the graph.
+type VoucherMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	create_time    *int64
+	addcreate_time *int64
+	actor          *string
+	reason         *string
+	skus           *string
+	entries        *json.RawMessage
+	appendentries  json.RawMessage
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Voucher, error)
+	predicates     []predicate.Voucher
+}
+
+var _ ent.Mutation = (*VoucherMutation)(nil)
+
+// voucherOption allows management of the mutation configuration using functional options.
+type voucherOption func(*VoucherMutation)
+
+// newVoucherMutation creates new mutation for the Voucher entity.
+func newVoucherMutation(c config, op Op, opts ...voucherOption) *VoucherMutation {
+	m := &VoucherMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeVoucher,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withVoucherID sets the ID field of the mutation.
+func withVoucherID(id string) voucherOption {
+	return func(m *VoucherMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Voucher
+		)
+		m.oldValue = func(ctx context.Context) (*Voucher, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Voucher.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withVoucher sets the old Voucher of the mutation.
+func withVoucher(node *Voucher) voucherOption {
+	return func(m *VoucherMutation) {
+		m.oldValue = func(context.Context) (*Voucher, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m VoucherMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m VoucherMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Voucher entities.
+func (m *VoucherMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *VoucherMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *VoucherMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Voucher.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *VoucherMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *VoucherMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Voucher entity.
+// If the Voucher object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoucherMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *VoucherMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *VoucherMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *VoucherMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// SetActor sets the "actor" field.
+func (m *VoucherMutation) SetActor(s string) {
+	m.actor = &s
+}
+
+// Actor returns the value of the "actor" field in the mutation.
+func (m *VoucherMutation) Actor() (r string, exists bool) {
+	v := m.actor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActor returns the old "actor" field's value of the Voucher entity.
+// If the Voucher object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoucherMutation) OldActor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActor: %w", err)
+	}
+	return oldValue.Actor, nil
+}
+
+// ResetActor resets all changes to the "actor" field.
+func (m *VoucherMutation) ResetActor() {
+	m.actor = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *VoucherMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *VoucherMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the Voucher entity.
+// If the Voucher object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoucherMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *VoucherMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetSkus sets the "skus" field.
+func (m *VoucherMutation) SetSkus(s string) {
+	m.skus = &s
+}
+
+// Skus returns the value of the "skus" field in the mutation.
+func (m *VoucherMutation) Skus() (r string, exists bool) {
+	v := m.skus
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSkus returns the old "skus" field's value of the Voucher entity.
+// If the Voucher object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoucherMutation) OldSkus(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSkus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSkus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSkus: %w", err)
+	}
+	return oldValue.Skus, nil
+}
+
+// ResetSkus resets all changes to the "skus" field.
+func (m *VoucherMutation) ResetSkus() {
+	m.skus = nil
+}
+
+// SetEntries sets the "entries" field.
+func (m *VoucherMutation) SetEntries(jm json.RawMessage) {
+	m.entries = &jm
+	m.appendentries = nil
+}
+
+// Entries returns the value of the "entries" field in the mutation.
+func (m *VoucherMutation) Entries() (r json.RawMessage, exists bool) {
+	v := m.entries
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEntries returns the old "entries" field's value of the Voucher entity.
+// If the Voucher object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoucherMutation) OldEntries(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEntries is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEntries requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEntries: %w", err)
+	}
+	return oldValue.Entries, nil
+}
+
+// AppendEntries adds jm to the "entries" field.
+func (m *VoucherMutation) AppendEntries(jm json.RawMessage) {
+	m.appendentries = append(m.appendentries, jm...)
+}
+
+// AppendedEntries returns the list of values that were appended to the "entries" field in this mutation.
+func (m *VoucherMutation) AppendedEntries() (json.RawMessage, bool) {
+	if len(m.appendentries) == 0 {
+		return nil, false
+	}
+	return m.appendentries, true
+}
+
+// ClearEntries clears the value of the "entries" field.
+func (m *VoucherMutation) ClearEntries() {
+	m.entries = nil
+	m.appendentries = nil
+	m.clearedFields[voucher.FieldEntries] = struct{}{}
+}
+
+// EntriesCleared returns if the "entries" field was cleared in this mutation.
+func (m *VoucherMutation) EntriesCleared() bool {
+	_, ok := m.clearedFields[voucher.FieldEntries]
+	return ok
+}
+
+// ResetEntries resets all changes to the "entries" field.
+func (m *VoucherMutation) ResetEntries() {
+	m.entries = nil
+	m.appendentries = nil
+	delete(m.clearedFields, voucher.FieldEntries)
+}
+
+// Where appends a list predicates to the VoucherMutation builder.
+func (m *VoucherMutation) Where(ps ...predicate.Voucher) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the VoucherMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *VoucherMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Voucher, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *VoucherMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *VoucherMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Voucher).
+func (m *VoucherMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *VoucherMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.create_time != nil {
+		fields = append(fields, voucher.FieldCreateTime)
+	}
+	if m.actor != nil {
+		fields = append(fields, voucher.FieldActor)
+	}
+	if m.reason != nil {
+		fields = append(fields, voucher.FieldReason)
+	}
+	if m.skus != nil {
+		fields = append(fields, voucher.FieldSkus)
+	}
+	if m.entries != nil {
+		fields = append(fields, voucher.FieldEntries)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *VoucherMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case voucher.FieldCreateTime:
+		return m.CreateTime()
+	case voucher.FieldActor:
+		return m.Actor()
+	case voucher.FieldReason:
+		return m.Reason()
+	case voucher.FieldSkus:
+		return m.Skus()
+	case voucher.FieldEntries:
+		return m.Entries()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *VoucherMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case voucher.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	case voucher.FieldActor:
+		return m.OldActor(ctx)
+	case voucher.FieldReason:
+		return m.OldReason(ctx)
+	case voucher.FieldSkus:
+		return m.OldSkus(ctx)
+	case voucher.FieldEntries:
+		return m.OldEntries(ctx)
+	}
+	return nil, fmt.Errorf("unknown Voucher field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *VoucherMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case voucher.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	case voucher.FieldActor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActor(v)
+		return nil
+	case voucher.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case voucher.FieldSkus:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSkus(v)
+		return nil
+	case voucher.FieldEntries:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEntries(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Voucher field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *VoucherMutation) AddedFields() []string {
+	var fields []string
+	if m.addcreate_time != nil {
+		fields = append(fields, voucher.FieldCreateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *VoucherMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case voucher.FieldCreateTime:
+		return m.AddedCreateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *VoucherMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case voucher.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Voucher numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *VoucherMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(voucher.FieldEntries) {
+		fields = append(fields, voucher.FieldEntries)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *VoucherMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *VoucherMutation) ClearField(name string) error {
+	switch name {
+	case voucher.FieldEntries:
+		m.ClearEntries()
+		return nil
+	}
+	return fmt.Errorf("unknown Voucher nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *VoucherMutation) ResetField(name string) error {
+	switch name {
+	case voucher.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	case voucher.FieldActor:
+		m.ResetActor()
+		return nil
+	case voucher.FieldReason:
+		m.ResetReason()
+		return nil
+	case voucher.FieldSkus:
+		m.ResetSkus()
+		return nil
+	case voucher.FieldEntries:
+		m.ResetEntries()
+		return nil
+	}
+	return fmt.Errorf("unknown Voucher field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *VoucherMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *VoucherMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *VoucherMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *VoucherMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *VoucherMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *VoucherMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *VoucherMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Voucher unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *VoucherMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Voucher edge %s", name)
 }

@@ -6,12 +6,14 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
+	"github.com/entrepot-inventory/entrepot/ent/cost"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/level"
+	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/schema"
@@ -58,6 +60,32 @@ func init() {
 	compensationDescAmount := compensationFields[5].Descriptor()
 	// compensation.AmountValidator is a validator for the "amount" field. It is called by the builders before save.
 	compensation.AmountValidator = compensationDescAmount.Validators[0].(func(string) error)
+	costFields := schema.Cost{}.Fields()
+	_ = costFields
+	// costDescKind is the schema descriptor for kind field.
+	costDescKind := costFields[1].Descriptor()
+	// cost.KindValidator is a validator for the "kind" field. It is called by the builders before save.
+	cost.KindValidator = costDescKind.Validators[0].(func(string) error)
+	// costDescAmount is the schema descriptor for amount field.
+	costDescAmount := costFields[5].Descriptor()
+	// cost.AmountValidator is a validator for the "amount" field. It is called by the builders before save.
+	cost.AmountValidator = costDescAmount.Validators[0].(func(string) error)
+	// costDescCurrency is the schema descriptor for currency field.
+	costDescCurrency := costFields[6].Descriptor()
+	// cost.CurrencyValidator is a validator for the "currency" field. It is called by the builders before save.
+	cost.CurrencyValidator = costDescCurrency.Validators[0].(func(string) error)
+	// costDescRate is the schema descriptor for rate field.
+	costDescRate := costFields[7].Descriptor()
+	// cost.RateValidator is a validator for the "rate" field. It is called by the builders before save.
+	cost.RateValidator = costDescRate.Validators[0].(func(string) error)
+	// costDescSpread is the schema descriptor for spread field.
+	costDescSpread := costFields[8].Descriptor()
+	// cost.SpreadValidator is a validator for the "spread" field. It is called by the builders before save.
+	cost.SpreadValidator = costDescSpread.Validators[0].(func(string) error)
+	// costDescValue is the schema descriptor for value field.
+	costDescValue := costFields[9].Descriptor()
+	// cost.ValueValidator is a validator for the "value" field. It is called by the builders before save.
+	cost.ValueValidator = costDescValue.Validators[0].(func(string) error)
 	cursorFields := schema.Cursor{}.Fields()
 	_ = cursorFields
 	// cursorDescMovementHash is the schema descriptor for movement_hash field.
@@ -118,10 +146,20 @@ func init() {
 	levelDescUnitCost := levelFields[11].Descriptor()
 	// level.UnitCostValidator is a validator for the "unit_cost" field. It is called by the builders before save.
 	level.UnitCostValidator = levelDescUnitCost.Validators[0].(func(string) error)
+	// levelDescBookCost is the schema descriptor for book_cost field.
+	levelDescBookCost := levelFields[12].Descriptor()
+	// level.BookCostValidator is a validator for the "book_cost" field. It is called by the builders before save.
+	level.BookCostValidator = levelDescBookCost.Validators[0].(func(string) error)
 	// levelDescBasis is the schema descriptor for basis field.
-	levelDescBasis := levelFields[15].Descriptor()
+	levelDescBasis := levelFields[16].Descriptor()
 	// level.BasisValidator is a validator for the "basis" field. It is called by the builders before save.
 	level.BasisValidator = levelDescBasis.Validators[0].(func(string) error)
+	lotFields := schema.Lot{}.Fields()
+	_ = lotFields
+	// lotDescPrice is the schema descriptor for price field.
+	lotDescPrice := lotFields[5].Descriptor()
+	// lot.PriceValidator is a validator for the "price" field. It is called by the builders before save.
+	lot.PriceValidator = lotDescPrice.Validators[0].(func(string) error)
 	movementFields := schema.Movement{}.Fields()
 	_ = movementFields
 	// movementDescFromState is the schema descriptor for from_state field.

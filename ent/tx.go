@@ -26,6 +26,8 @@ type Tx struct {
 	Checkpoint *CheckpointClient
 	// Compensation is the client for interacting with the Compensation builders.
 	Compensation *CompensationClient
+	// Cost is the client for interacting with the Cost builders.
+	Cost *CostClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -34,14 +36,22 @@ type Tx struct {
 	Entry *EntryClient
 	// Head is the client for interacting with the Head builders.
 	Head *HeadClient
+	// Holding is the client for interacting with the Holding builders.
+	Holding *HoldingClient
 	// Inbound is the client for interacting with the Inbound builders.
 	Inbound *InboundClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
 	Level *LevelClient
+	// Lot is the client for interacting with the Lot builders.
+	Lot *LotClient
 	// Movement is the client for interacting with the Movement builders.
 	Movement *MovementClient
+	// OrderCost is the client for interacting with the OrderCost builders.
+	OrderCost *OrderCostClient
+	// Period is the client for interacting with the Period builders.
+	Period *PeriodClient
 	// RefundCount is the client for interacting with the RefundCount builders.
 	RefundCount *RefundCountClient
 	// Request is the client for interacting with the Request builders.
@@ -66,6 +76,8 @@ type Tx struct {
 	Subscription *SubscriptionClient
 	// SupplierOrder is the client for interacting with the SupplierOrder builders.
 	SupplierOrder *SupplierOrderClient
+	// Voucher is the client for interacting with the Voucher builders.
+	Voucher *VoucherClient
 
 	// lazily loaded.
 	client     *Client
@@ -204,14 +216,19 @@ func (tx *Tx) init() {
 	tx.Channel = NewChannelClient(tx.config)
 	tx.Checkpoint = NewCheckpointClient(tx.config)
 	tx.Compensation = NewCompensationClient(tx.config)
+	tx.Cost = NewCostClient(tx.config)
 	tx.Cursor = NewCursorClient(tx.config)
 	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Entry = NewEntryClient(tx.config)
 	tx.Head = NewHeadClient(tx.config)
+	tx.Holding = NewHoldingClient(tx.config)
 	tx.Inbound = NewInboundClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.Level = NewLevelClient(tx.config)
+	tx.Lot = NewLotClient(tx.config)
 	tx.Movement = NewMovementClient(tx.config)
+	tx.OrderCost = NewOrderCostClient(tx.config)
+	tx.Period = NewPeriodClient(tx.config)
 	tx.RefundCount = NewRefundCountClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
@@ -224,6 +241,7 @@ func (tx *Tx) init() {
 	tx.Site = NewSiteClient(tx.config)
 	tx.Subscription = NewSubscriptionClient(tx.config)
 	tx.SupplierOrder = NewSupplierOrderClient(tx.config)
+	tx.Voucher = NewVoucherClient(tx.config)
 }
 
 // txDriver wraps the given dialect.Tx with a nop dialect.Driver implementation.

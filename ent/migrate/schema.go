@@ -165,6 +165,44 @@ var (
 			},
 		},
 	}
+	// CostsColumns holds the columns for the "costs" table.
+	CostsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "kind", Type: field.TypeString, Size: 64},
+		{Name: "inbound", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "reservation", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "amount", Type: field.TypeString, Size: 64},
+		{Name: "currency", Type: field.TypeString, Size: 64},
+		{Name: "rate", Type: field.TypeString, Size: 64},
+		{Name: "spread", Type: field.TypeString, Size: 64},
+		{Name: "value", Type: field.TypeString, Size: 64},
+		{Name: "create_time", Type: field.TypeInt64},
+		{Name: "digest", Type: field.TypeInt64},
+	}
+	// CostsTable holds the schema information for the "costs" table.
+	CostsTable = &schema.Table{
+		Name:       "costs",
+		Columns:    CostsColumns,
+		PrimaryKey: []*schema.Column{CostsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "cost_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{CostsColumns[10]},
+			},
+			{
+				Name:    "cost_inbound",
+				Unique:  false,
+				Columns: []*schema.Column{CostsColumns[2]},
+			},
+			{
+				Name:    "cost_reservation",
+				Unique:  false,
+				Columns: []*schema.Column{CostsColumns[3]},
+			},
+		},
+	}
 	// CursorsColumns holds the columns for the "cursors" table.
 	CursorsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -253,6 +291,22 @@ var (
 		Columns:    HeadColumns,
 		PrimaryKey: []*schema.Column{HeadColumns[0]},
 	}
+	// HoldingsColumns holds the columns for the "holdings" table.
+	HoldingsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "month", Type: field.TypeInt64},
+		{Name: "idle", Type: field.TypeBool},
+		{Name: "figures", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "layers", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// HoldingsTable holds the schema information for the "holdings" table.
+	HoldingsTable = &schema.Table{
+		Name:       "holdings",
+		Columns:    HoldingsColumns,
+		PrimaryKey: []*schema.Column{HoldingsColumns[0]},
+	}
 	// InboundsColumns holds the columns for the "inbounds" table.
 	InboundsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -313,6 +367,7 @@ var (
 		{Name: "safety_stock", Type: field.TypeInt64},
 		{Name: "reorder_point", Type: field.TypeInt64},
 		{Name: "unit_cost", Type: field.TypeString, Size: 64},
+		{Name: "book_cost", Type: field.TypeString, Size: 64},
 		{Name: "frozen", Type: field.TypeBool},
 		{Name: "arrivals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "report_time", Type: field.TypeInt64},
@@ -333,6 +388,23 @@ var (
 				Columns: []*schema.Column{LevelsColumns[2], LevelsColumns[0]},
 			},
 		},
+	}
+	// LotsColumns holds the columns for the "lots" table.
+	LotsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "inbound", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "purchase", Type: field.TypeBool},
+		{Name: "units", Type: field.TypeInt64},
+		{Name: "price", Type: field.TypeString, Size: 64},
+		{Name: "charges", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "spans", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// LotsTable holds the schema information for the "lots" table.
+	LotsTable = &schema.Table{
+		Name:       "lots",
+		Columns:    LotsColumns,
+		PrimaryKey: []*schema.Column{LotsColumns[0]},
 	}
 	// MovementsColumns holds the columns for the "movements" table.
 	MovementsColumns = []*schema.Column{
@@ -376,6 +448,39 @@ var (
 				Annotation: &entsql.IndexAnnotation{
 					Where: "shelf IS NOT NULL",
 				},
+			},
+		},
+	}
+	// OrderCostsColumns holds the columns for the "order_costs" table.
+	OrderCostsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "parts", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "charges", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// OrderCostsTable holds the schema information for the "order_costs" table.
+	OrderCostsTable = &schema.Table{
+		Name:       "order_costs",
+		Columns:    OrderCostsColumns,
+		PrimaryKey: []*schema.Column{OrderCostsColumns[0]},
+	}
+	// PeriodsColumns holds the columns for the "periods" table.
+	PeriodsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "level", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "month", Type: field.TypeInt64},
+		{Name: "next_month", Type: field.TypeInt64},
+		{Name: "figures", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// PeriodsTable holds the schema information for the "periods" table.
+	PeriodsTable = &schema.Table{
+		Name:       "periods",
+		Columns:    PeriodsColumns,
+		PrimaryKey: []*schema.Column{PeriodsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "period_level_next_month",
+				Unique:  false,
+				Columns: []*schema.Column{PeriodsColumns[1], PeriodsColumns[3]},
 			},
 		},
 	}
@@ -621,6 +726,21 @@ var (
 		Columns:    SupplierOrdersColumns,
 		PrimaryKey: []*schema.Column{SupplierOrdersColumns[0]},
 	}
+	// VouchersColumns holds the columns for the "vouchers" table.
+	VouchersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "create_time", Type: field.TypeInt64},
+		{Name: "actor", Type: field.TypeString, Size: 2147483647},
+		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "skus", Type: field.TypeString, Size: 2147483647},
+		{Name: "entries", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// VouchersTable holds the schema information for the "vouchers" table.
+	VouchersTable = &schema.Table{
+		Name:       "vouchers",
+		Columns:    VouchersColumns,
+		PrimaryKey: []*schema.Column{VouchersColumns[0]},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
@@ -630,14 +750,19 @@ var (
 		ChannelsTable,
 		CheckpointsTable,
 		CompensationsTable,
+		CostsTable,
 		CursorsTable,
 		DeliveriesTable,
 		LogEntriesTable,
 		HeadTable,
+		HoldingsTable,
 		InboundsTable,
 		LeasesTable,
 		LevelsTable,
+		LotsTable,
 		MovementsTable,
+		OrderCostsTable,
+		PeriodsTable,
 		RefundCountsTable,
 		RequestsTable,
 		ReservationsTable,
@@ -650,6 +775,7 @@ var (
 		WarehousesTable,
 		SubscriptionsTable,
 		SupplierOrdersTable,
+		VouchersTable,
 	}
 )
 
@@ -675,6 +801,9 @@ func init() {
 	CompensationsTable.Annotation = &entsql.Annotation{
 		Table: "compensations",
 	}
+	CostsTable.Annotation = &entsql.Annotation{
+		Table: "costs",
+	}
 	CursorsTable.Annotation = &entsql.Annotation{
 		Table: "cursors",
 	}
@@ -687,6 +816,9 @@ func init() {
 	HeadTable.Annotation = &entsql.Annotation{
 		Table: "head",
 	}
+	HoldingsTable.Annotation = &entsql.Annotation{
+		Table: "holdings",
+	}
 	InboundsTable.Annotation = &entsql.Annotation{
 		Table: "inbounds",
 	}
@@ -696,8 +828,17 @@ func init() {
 	LevelsTable.Annotation = &entsql.Annotation{
 		Table: "levels",
 	}
+	LotsTable.Annotation = &entsql.Annotation{
+		Table: "lots",
+	}
 	MovementsTable.Annotation = &entsql.Annotation{
 		Table: "movements",
+	}
+	OrderCostsTable.Annotation = &entsql.Annotation{
+		Table: "order_costs",
+	}
+	PeriodsTable.Annotation = &entsql.Annotation{
+		Table: "periods",
 	}
 	RefundCountsTable.Annotation = &entsql.Annotation{
 		Table: "refund_counts",
@@ -734,5 +875,8 @@ func init() {
 	}
 	SupplierOrdersTable.Annotation = &entsql.Annotation{
 		Table: "supplier_orders",
+	}
+	VouchersTable.Annotation = &entsql.Annotation{
+		Table: "vouchers",
 	}
 }

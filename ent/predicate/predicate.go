@@ -27,6 +27,9 @@ type Checkpoint func(*sql.Selector)
 // Compensation is the predicate function for compensation builders.
 type Compensation func(*sql.Selector)
 
+// Cost is the predicate function for cost builders.
+type Cost func(*sql.Selector)
+
 // Cursor is the predicate function for cursor builders.
 type Cursor func(*sql.Selector)
 
@@ -39,6 +42,9 @@ type Entry func(*sql.Selector)
 // Head is the predicate function for head builders.
 type Head func(*sql.Selector)
 
+// Holding is the predicate function for holding builders.
+type Holding func(*sql.Selector)
+
 // Inbound is the predicate function for inbound builders.
 type Inbound func(*sql.Selector)
 
@@ -48,8 +54,17 @@ type Lease func(*sql.Selector)
 // Level is the predicate function for level builders.
 type Level func(*sql.Selector)
 
+// Lot is the predicate function for lot builders.
+type Lot func(*sql.Selector)
+
 // Movement is the predicate function for movement builders.
 type Movement func(*sql.Selector)
+
+// OrderCost is the predicate function for ordercost builders.
+type OrderCost func(*sql.Selector)
+
+// Period is the predicate function for period builders.
+type Period func(*sql.Selector)
 
 // RefundCount is the predicate function for refundcount builders.
 type RefundCount func(*sql.Selector)
@@ -86,3 +101,6 @@ type Subscription func(*sql.Selector)
 
 // SupplierOrder is the predicate function for supplierorder builders.
 type SupplierOrder func(*sql.Selector)
+
+// Voucher is the predicate function for voucher builders.
+type Voucher func(*sql.Selector)

@@ -8,14 +8,19 @@
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
 -- atlas:pos compensations[type=table] 
+-- atlas:pos costs[type=table] 
 -- atlas:pos cursors[type=table] 
 -- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
 -- atlas:pos head[type=table] 
+-- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
+-- atlas:pos lots[type=table] 
 -- atlas:pos movements[type=table] 
+-- atlas:pos order_costs[type=table] 
+-- atlas:pos periods[type=table] 
 -- atlas:pos refund_counts[type=table] 
 -- atlas:pos requests[type=table] 
 -- atlas:pos reservations[type=table] 
@@ -28,6 +33,7 @@
 -- atlas:pos warehouses[type=table] 
 -- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
+-- atlas:pos vouchers[type=table] 
 
 -- Create "api_keys" table
 CREATE TABLE `api_keys` (
@@ -125,6 +131,28 @@ CREATE INDEX `compensation_create_time` ON `compensations` (`create_time`);
 CREATE INDEX `compensation_state_create_time` ON `compensations` (`state`, `create_time`);
 -- Create index "compensation_next_time" to table: "compensations"
 CREATE INDEX `compensation_next_time` ON `compensations` (`next_time`) WHERE next_time IS NOT NULL;
+-- Create "costs" table
+CREATE TABLE `costs` (
+  `id` text NOT NULL,
+  `kind` text NOT NULL,
+  `inbound` text NOT NULL,
+  `reservation` text NOT NULL,
+  `sku` text NOT NULL,
+  `amount` text NOT NULL,
+  `currency` text NOT NULL,
+  `rate` text NOT NULL,
+  `spread` text NOT NULL,
+  `value` text NOT NULL,
+  `create_time` integer NOT NULL,
+  `digest` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "cost_create_time" to table: "costs"
+CREATE INDEX `cost_create_time` ON `costs` (`create_time`);
+-- Create index "cost_inbound" to table: "costs"
+CREATE INDEX `cost_inbound` ON `costs` (`inbound`);
+-- Create index "cost_reservation" to table: "costs"
+CREATE INDEX `cost_reservation` ON `costs` (`reservation`);
 -- Create "cursors" table
 CREATE TABLE `cursors` (
   `id` text NOT NULL,
@@ -177,6 +205,17 @@ CREATE TABLE `head` (
   `hash` text NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "holdings" table
+CREATE TABLE `holdings` (
+  `id` text NOT NULL,
+  `sku` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `month` integer NOT NULL,
+  `idle` bool NOT NULL,
+  `figures` json NULL,
+  `layers` json NULL,
+  PRIMARY KEY (`id`)
+);
 -- Create "inbounds" table
 CREATE TABLE `inbounds` (
   `id` text NOT NULL,
@@ -219,6 +258,7 @@ CREATE TABLE `levels` (
   `safety_stock` integer NOT NULL,
   `reorder_point` integer NOT NULL,
   `unit_cost` text NOT NULL,
+  `book_cost` text NOT NULL,
   `frozen` bool NOT NULL,
   `arrivals` json NULL,
   `report_time` integer NOT NULL,
@@ -230,6 +270,18 @@ CREATE TABLE `levels` (
 );
 -- Create index "level_warehouse_id" to table: "levels"
 CREATE INDEX `level_warehouse_id` ON `levels` (`warehouse`, `id`);
+-- Create "lots" table
+CREATE TABLE `lots` (
+  `id` text NOT NULL,
+  `inbound` text NOT NULL,
+  `sku` text NOT NULL,
+  `purchase` bool NOT NULL,
+  `units` integer NOT NULL,
+  `price` text NOT NULL,
+  `charges` json NULL,
+  `spans` json NULL,
+  PRIMARY KEY (`id`)
+);
 -- Create "movements" table
 CREATE TABLE `movements` (
   `id` integer NOT NULL,
@@ -256,6 +308,24 @@ CREATE INDEX `movement_sku_id` ON `movements` (`sku`, `id`);
 CREATE INDEX `movement_reference` ON `movements` (`reference`);
 -- Create index "movement_shelf_occur_time" to table: "movements"
 CREATE INDEX `movement_shelf_occur_time` ON `movements` (`shelf`, `occur_time`) WHERE shelf IS NOT NULL;
+-- Create "order_costs" table
+CREATE TABLE `order_costs` (
+  `id` text NOT NULL,
+  `parts` json NULL,
+  `charges` json NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "periods" table
+CREATE TABLE `periods` (
+  `id` text NOT NULL,
+  `level` text NULL,
+  `month` integer NOT NULL,
+  `next_month` integer NOT NULL,
+  `figures` json NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "period_level_next_month" to table: "periods"
+CREATE INDEX `period_level_next_month` ON `periods` (`level`, `next_month`);
 -- Create "refund_counts" table
 CREATE TABLE `refund_counts` (
   `id` text NOT NULL,
@@ -407,6 +477,16 @@ CREATE TABLE `subscriptions` (
 CREATE TABLE `supplier_orders` (
   `id` text NOT NULL,
   `links` json NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "vouchers" table
+CREATE TABLE `vouchers` (
+  `id` text NOT NULL,
+  `create_time` integer NOT NULL,
+  `actor` text NOT NULL,
+  `reason` text NOT NULL,
+  `skus` text NOT NULL,
+  `entries` json NULL,
   PRIMARY KEY (`id`)
 );
 INSERT INTO head VALUES (1, 0, 0, 0, '', '');
