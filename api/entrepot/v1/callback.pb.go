@@ -9,6 +9,7 @@ package entrepotv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -141,7 +142,7 @@ type Callback struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The sender's id for it.
 	MessageId string `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	// The warehouse that sent it.
+	// The warehouse that sent it or, for a 1688 message, the first that it concerned.
 	Warehouse string `protobuf:"bytes,3,opt,name=warehouse,proto3" json:"warehouse,omitempty"`
 	// Its type or topic.
 	Type string `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
@@ -149,7 +150,7 @@ type Callback struct {
 	Outcome Callback_Outcome `protobuf:"varint,5,opt,name=outcome,proto3,enum=entrepot.v1.Callback_Outcome" json:"outcome,omitempty"`
 	// The reason of its refusal.
 	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
-	// Why it was not applied, in words.
+	// Why it, or a part of it, was not applied, in words.
 	Message string `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
 	// Its check. Unspecified if it changed no stock.
 	Check Callback_Check `protobuf:"varint,8,opt,name=check,proto3,enum=entrepot.v1.Callback_Check" json:"check,omitempty"`
@@ -360,6 +361,7 @@ type ReceiveCallbackResponse struct {
 	// Types that are valid to be assigned to Answer:
 	//
 	//	*ReceiveCallbackResponse_Inbound
+	//	*ReceiveCallbackResponse_Reservation
 	Answer        isReceiveCallbackResponse_Answer `protobuf_oneof:"answer"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -411,6 +413,15 @@ func (x *ReceiveCallbackResponse) GetInbound() *Inbound {
 	return nil
 }
 
+func (x *ReceiveCallbackResponse) GetReservation() *Reservation {
+	if x != nil {
+		if x, ok := x.Answer.(*ReceiveCallbackResponse_Reservation); ok {
+			return x.Reservation
+		}
+	}
+	return nil
+}
+
 type isReceiveCallbackResponse_Answer interface {
 	isReceiveCallbackResponse_Answer()
 }
@@ -420,7 +431,14 @@ type ReceiveCallbackResponse_Inbound struct {
 	Inbound *Inbound `protobuf:"bytes,1,opt,name=inbound,proto3,oneof"`
 }
 
+type ReceiveCallbackResponse_Reservation struct {
+	// For the order types, with the sender's own allocations alone.
+	Reservation *Reservation `protobuf:"bytes,2,opt,name=reservation,proto3,oneof"`
+}
+
 func (*ReceiveCallbackResponse_Inbound) isReceiveCallbackResponse_Answer() {}
+
+func (*ReceiveCallbackResponse_Reservation) isReceiveCallbackResponse_Answer() {}
 
 // The data of an inbound.shipped callback.
 type InboundShipped struct {
@@ -605,6 +623,153 @@ func (x *InboundCancelled) GetVersion() int64 {
 	return 0
 }
 
+// The data of an order.accepted or order.shipped callback.
+type OrderHandled struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The reservation.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// SKUs or aliases. Without any, all that is allocated to the sender.
+	Lines         []*Line `protobuf:"bytes,2,rep,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OrderHandled) Reset() {
+	*x = OrderHandled{}
+	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OrderHandled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OrderHandled) ProtoMessage() {}
+
+func (x *OrderHandled) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OrderHandled.ProtoReflect.Descriptor instead.
+func (*OrderHandled) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *OrderHandled) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *OrderHandled) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+// A 1688 push as it came.
+type ReceivePushRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The URL-encoded form, with the fields message and _aop_signature.
+	Form          []byte `protobuf:"bytes,1,opt,name=form,proto3" json:"form,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReceivePushRequest) Reset() {
+	*x = ReceivePushRequest{}
+	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReceivePushRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReceivePushRequest) ProtoMessage() {}
+
+func (x *ReceivePushRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReceivePushRequest.ProtoReflect.Descriptor instead.
+func (*ReceivePushRequest) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReceivePushRequest) GetForm() []byte {
+	if x != nil {
+		return x.Form
+	}
+	return nil
+}
+
+// The request of ApplyCallback.
+type ApplyCallbackRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The callback.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyCallbackRequest) Reset() {
+	*x = ApplyCallbackRequest{}
+	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyCallbackRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyCallbackRequest) ProtoMessage() {}
+
+func (x *ApplyCallbackRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyCallbackRequest.ProtoReflect.Descriptor instead.
+func (*ApplyCallbackRequest) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ApplyCallbackRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 // The request of GetCallback.
 type GetCallbackRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -616,7 +781,7 @@ type GetCallbackRequest struct {
 
 func (x *GetCallbackRequest) Reset() {
 	*x = GetCallbackRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -628,7 +793,7 @@ func (x *GetCallbackRequest) String() string {
 func (*GetCallbackRequest) ProtoMessage() {}
 
 func (x *GetCallbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -641,7 +806,7 @@ func (x *GetCallbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallbackRequest.ProtoReflect.Descriptor instead.
 func (*GetCallbackRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{6}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetCallbackRequest) GetId() string {
@@ -672,7 +837,7 @@ type ListCallbacksRequest struct {
 
 func (x *ListCallbacksRequest) Reset() {
 	*x = ListCallbacksRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -684,7 +849,7 @@ func (x *ListCallbacksRequest) String() string {
 func (*ListCallbacksRequest) ProtoMessage() {}
 
 func (x *ListCallbacksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -697,7 +862,7 @@ func (x *ListCallbacksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCallbacksRequest.ProtoReflect.Descriptor instead.
 func (*ListCallbacksRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{7}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListCallbacksRequest) GetPageSize() int32 {
@@ -755,7 +920,7 @@ type ListCallbacksResponse struct {
 
 func (x *ListCallbacksResponse) Reset() {
 	*x = ListCallbacksResponse{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +932,7 @@ func (x *ListCallbacksResponse) String() string {
 func (*ListCallbacksResponse) ProtoMessage() {}
 
 func (x *ListCallbacksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +945,7 @@ func (x *ListCallbacksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCallbacksResponse.ProtoReflect.Descriptor instead.
 func (*ListCallbacksResponse) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{8}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListCallbacksResponse) GetCallbacks() []*Callback {
@@ -801,7 +966,7 @@ var File_entrepot_v1_callback_proto protoreflect.FileDescriptor
 
 const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"\n" +
-	"\x1aentrepot/v1/callback.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x19entrepot/v1/inbound.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x04\n" +
+	"\x1aentrepot/v1/callback.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x19entrepot/v1/inbound.proto\x1a\x1dentrepot/v1/reservation.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x04\n" +
 	"\bCallback\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -837,9 +1002,10 @@ const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"webhook_id\x18\x02 \x01(\tR\twebhookId\x12+\n" +
 	"\x11webhook_timestamp\x18\x03 \x01(\tR\x10webhookTimestamp\x12+\n" +
 	"\x11webhook_signature\x18\x04 \x01(\tR\x10webhookSignature\x12\x12\n" +
-	"\x04body\x18\x05 \x01(\fR\x04body\"U\n" +
+	"\x04body\x18\x05 \x01(\fR\x04body\"\x93\x01\n" +
 	"\x17ReceiveCallbackResponse\x120\n" +
-	"\ainbound\x18\x01 \x01(\v2\x14.entrepot.v1.InboundH\x00R\ainboundB\b\n" +
+	"\ainbound\x18\x01 \x01(\v2\x14.entrepot.v1.InboundH\x00R\ainbound\x12<\n" +
+	"\vreservation\x18\x02 \x01(\v2\x18.entrepot.v1.ReservationH\x00R\vreservationB\b\n" +
 	"\x06answer\"\x90\x01\n" +
 	"\x0eInboundShipped\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
@@ -855,7 +1021,14 @@ const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\aversion\x18\x02 \x01(\x03H\x00R\aversion\x88\x01\x01B\n" +
 	"\n" +
-	"\b_version\"$\n" +
+	"\b_version\"G\n" +
+	"\fOrderHandled\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
+	"\x05lines\x18\x02 \x03(\v2\x11.entrepot.v1.LineR\x05lines\"(\n" +
+	"\x12ReceivePushRequest\x12\x12\n" +
+	"\x04form\x18\x01 \x01(\fR\x04form\"&\n" +
+	"\x14ApplyCallbackRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"$\n" +
 	"\x12GetCallbackRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\xf0\x01\n" +
 	"\x14ListCallbacksRequest\x12\x1b\n" +
@@ -868,9 +1041,11 @@ const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"\x05check\x18\x06 \x01(\x0e2\x1b.entrepot.v1.Callback.CheckR\x05check\"t\n" +
 	"\x15ListCallbacksResponse\x123\n" +
 	"\tcallbacks\x18\x01 \x03(\v2\x15.entrepot.v1.CallbackR\tcallbacks\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\x8e\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xa1\x03\n" +
 	"\x0fCallbackService\x12\\\n" +
-	"\x0fReceiveCallback\x12#.entrepot.v1.ReceiveCallbackRequest\x1a$.entrepot.v1.ReceiveCallbackResponse\x12E\n" +
+	"\x0fReceiveCallback\x12#.entrepot.v1.ReceiveCallbackRequest\x1a$.entrepot.v1.ReceiveCallbackResponse\x12F\n" +
+	"\vReceivePush\x12\x1f.entrepot.v1.ReceivePushRequest\x1a\x16.google.protobuf.Empty\x12I\n" +
+	"\rApplyCallback\x12!.entrepot.v1.ApplyCallbackRequest\x1a\x15.entrepot.v1.Callback\x12E\n" +
 	"\vGetCallback\x12\x1f.entrepot.v1.GetCallbackRequest\x1a\x15.entrepot.v1.Callback\x12V\n" +
 	"\rListCallbacks\x12!.entrepot.v1.ListCallbacksRequest\x1a\".entrepot.v1.ListCallbacksResponseBCZAgithub.com/entrepot-inventory/entrepot/api/entrepot/v1;entrepotv1b\x06proto3"
 
@@ -887,7 +1062,7 @@ func file_entrepot_v1_callback_proto_rawDescGZIP() []byte {
 }
 
 var file_entrepot_v1_callback_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_entrepot_v1_callback_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_entrepot_v1_callback_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_entrepot_v1_callback_proto_goTypes = []any{
 	(Callback_Outcome)(0),           // 0: entrepot.v1.Callback.Outcome
 	(Callback_Check)(0),             // 1: entrepot.v1.Callback.Check
@@ -897,36 +1072,48 @@ var file_entrepot_v1_callback_proto_goTypes = []any{
 	(*InboundShipped)(nil),          // 5: entrepot.v1.InboundShipped
 	(*InboundConfirmed)(nil),        // 6: entrepot.v1.InboundConfirmed
 	(*InboundCancelled)(nil),        // 7: entrepot.v1.InboundCancelled
-	(*GetCallbackRequest)(nil),      // 8: entrepot.v1.GetCallbackRequest
-	(*ListCallbacksRequest)(nil),    // 9: entrepot.v1.ListCallbacksRequest
-	(*ListCallbacksResponse)(nil),   // 10: entrepot.v1.ListCallbacksResponse
-	(*timestamppb.Timestamp)(nil),   // 11: google.protobuf.Timestamp
-	(*Inbound)(nil),                 // 12: entrepot.v1.Inbound
-	(*PurchaseLine)(nil),            // 13: entrepot.v1.PurchaseLine
-	(*ReceiptLine)(nil),             // 14: entrepot.v1.ReceiptLine
+	(*OrderHandled)(nil),            // 8: entrepot.v1.OrderHandled
+	(*ReceivePushRequest)(nil),      // 9: entrepot.v1.ReceivePushRequest
+	(*ApplyCallbackRequest)(nil),    // 10: entrepot.v1.ApplyCallbackRequest
+	(*GetCallbackRequest)(nil),      // 11: entrepot.v1.GetCallbackRequest
+	(*ListCallbacksRequest)(nil),    // 12: entrepot.v1.ListCallbacksRequest
+	(*ListCallbacksResponse)(nil),   // 13: entrepot.v1.ListCallbacksResponse
+	(*timestamppb.Timestamp)(nil),   // 14: google.protobuf.Timestamp
+	(*Inbound)(nil),                 // 15: entrepot.v1.Inbound
+	(*Reservation)(nil),             // 16: entrepot.v1.Reservation
+	(*PurchaseLine)(nil),            // 17: entrepot.v1.PurchaseLine
+	(*ReceiptLine)(nil),             // 18: entrepot.v1.ReceiptLine
+	(*Line)(nil),                    // 19: entrepot.v1.Line
+	(*emptypb.Empty)(nil),           // 20: google.protobuf.Empty
 }
 var file_entrepot_v1_callback_proto_depIdxs = []int32{
 	0,  // 0: entrepot.v1.Callback.outcome:type_name -> entrepot.v1.Callback.Outcome
 	1,  // 1: entrepot.v1.Callback.check:type_name -> entrepot.v1.Callback.Check
-	11, // 2: entrepot.v1.Callback.create_time:type_name -> google.protobuf.Timestamp
-	12, // 3: entrepot.v1.ReceiveCallbackResponse.inbound:type_name -> entrepot.v1.Inbound
-	13, // 4: entrepot.v1.InboundShipped.lines:type_name -> entrepot.v1.PurchaseLine
-	11, // 5: entrepot.v1.InboundShipped.arrival_time:type_name -> google.protobuf.Timestamp
-	14, // 6: entrepot.v1.InboundConfirmed.lines:type_name -> entrepot.v1.ReceiptLine
-	0,  // 7: entrepot.v1.ListCallbacksRequest.outcome:type_name -> entrepot.v1.Callback.Outcome
-	1,  // 8: entrepot.v1.ListCallbacksRequest.check:type_name -> entrepot.v1.Callback.Check
-	2,  // 9: entrepot.v1.ListCallbacksResponse.callbacks:type_name -> entrepot.v1.Callback
-	3,  // 10: entrepot.v1.CallbackService.ReceiveCallback:input_type -> entrepot.v1.ReceiveCallbackRequest
-	8,  // 11: entrepot.v1.CallbackService.GetCallback:input_type -> entrepot.v1.GetCallbackRequest
-	9,  // 12: entrepot.v1.CallbackService.ListCallbacks:input_type -> entrepot.v1.ListCallbacksRequest
-	4,  // 13: entrepot.v1.CallbackService.ReceiveCallback:output_type -> entrepot.v1.ReceiveCallbackResponse
-	2,  // 14: entrepot.v1.CallbackService.GetCallback:output_type -> entrepot.v1.Callback
-	10, // 15: entrepot.v1.CallbackService.ListCallbacks:output_type -> entrepot.v1.ListCallbacksResponse
-	13, // [13:16] is the sub-list for method output_type
-	10, // [10:13] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	14, // 2: entrepot.v1.Callback.create_time:type_name -> google.protobuf.Timestamp
+	15, // 3: entrepot.v1.ReceiveCallbackResponse.inbound:type_name -> entrepot.v1.Inbound
+	16, // 4: entrepot.v1.ReceiveCallbackResponse.reservation:type_name -> entrepot.v1.Reservation
+	17, // 5: entrepot.v1.InboundShipped.lines:type_name -> entrepot.v1.PurchaseLine
+	14, // 6: entrepot.v1.InboundShipped.arrival_time:type_name -> google.protobuf.Timestamp
+	18, // 7: entrepot.v1.InboundConfirmed.lines:type_name -> entrepot.v1.ReceiptLine
+	19, // 8: entrepot.v1.OrderHandled.lines:type_name -> entrepot.v1.Line
+	0,  // 9: entrepot.v1.ListCallbacksRequest.outcome:type_name -> entrepot.v1.Callback.Outcome
+	1,  // 10: entrepot.v1.ListCallbacksRequest.check:type_name -> entrepot.v1.Callback.Check
+	2,  // 11: entrepot.v1.ListCallbacksResponse.callbacks:type_name -> entrepot.v1.Callback
+	3,  // 12: entrepot.v1.CallbackService.ReceiveCallback:input_type -> entrepot.v1.ReceiveCallbackRequest
+	9,  // 13: entrepot.v1.CallbackService.ReceivePush:input_type -> entrepot.v1.ReceivePushRequest
+	10, // 14: entrepot.v1.CallbackService.ApplyCallback:input_type -> entrepot.v1.ApplyCallbackRequest
+	11, // 15: entrepot.v1.CallbackService.GetCallback:input_type -> entrepot.v1.GetCallbackRequest
+	12, // 16: entrepot.v1.CallbackService.ListCallbacks:input_type -> entrepot.v1.ListCallbacksRequest
+	4,  // 17: entrepot.v1.CallbackService.ReceiveCallback:output_type -> entrepot.v1.ReceiveCallbackResponse
+	20, // 18: entrepot.v1.CallbackService.ReceivePush:output_type -> google.protobuf.Empty
+	2,  // 19: entrepot.v1.CallbackService.ApplyCallback:output_type -> entrepot.v1.Callback
+	2,  // 20: entrepot.v1.CallbackService.GetCallback:output_type -> entrepot.v1.Callback
+	13, // 21: entrepot.v1.CallbackService.ListCallbacks:output_type -> entrepot.v1.ListCallbacksResponse
+	17, // [17:22] is the sub-list for method output_type
+	12, // [12:17] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_entrepot_v1_callback_proto_init() }
@@ -936,8 +1123,10 @@ func file_entrepot_v1_callback_proto_init() {
 	}
 	file_entrepot_v1_common_proto_init()
 	file_entrepot_v1_inbound_proto_init()
+	file_entrepot_v1_reservation_proto_init()
 	file_entrepot_v1_callback_proto_msgTypes[2].OneofWrappers = []any{
 		(*ReceiveCallbackResponse_Inbound)(nil),
+		(*ReceiveCallbackResponse_Reservation)(nil),
 	}
 	file_entrepot_v1_callback_proto_msgTypes[4].OneofWrappers = []any{}
 	file_entrepot_v1_callback_proto_msgTypes[5].OneofWrappers = []any{}
@@ -947,7 +1136,7 @@ func file_entrepot_v1_callback_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_entrepot_v1_callback_proto_rawDesc), len(file_entrepot_v1_callback_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -11,6 +11,7 @@ import (
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 )
 
 // This is a compile-time assertion to ensure that this generated file
@@ -20,6 +21,8 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	CallbackService_ReceiveCallback_FullMethodName = "/entrepot.v1.CallbackService/ReceiveCallback"
+	CallbackService_ReceivePush_FullMethodName     = "/entrepot.v1.CallbackService/ReceivePush"
+	CallbackService_ApplyCallback_FullMethodName   = "/entrepot.v1.CallbackService/ApplyCallback"
 	CallbackService_GetCallback_FullMethodName     = "/entrepot.v1.CallbackService/GetCallback"
 	CallbackService_ListCallbacks_FullMethodName   = "/entrepot.v1.CallbackService/ListCallbacks"
 )
@@ -32,6 +35,10 @@ const (
 type CallbackServiceClient interface {
 	// Takes a Standard Webhook, whose signature stands in for a key. Over HTTP it is POST /webhooks/standard/{warehouse}.
 	ReceiveCallback(ctx context.Context, in *ReceiveCallbackRequest, opts ...grpc.CallOption) (*ReceiveCallbackResponse, error)
+	// Stores a message that 1688 has pushed, to be applied within 2 s. Over HTTP it is POST /webhooks/1688.
+	ReceivePush(ctx context.Context, in *ReceivePushRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Applies a 1688 message again, once the alias or supplier order that it lacked exists. One that has applied in full stays as it is.
+	ApplyCallback(ctx context.Context, in *ApplyCallbackRequest, opts ...grpc.CallOption) (*Callback, error)
 	// Returns a received callback.
 	GetCallback(ctx context.Context, in *GetCallbackRequest, opts ...grpc.CallOption) (*Callback, error)
 	// Lists the correctly signed callbacks of the last 35 days, newest first.
@@ -50,6 +57,26 @@ func (c *callbackServiceClient) ReceiveCallback(ctx context.Context, in *Receive
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReceiveCallbackResponse)
 	err := c.cc.Invoke(ctx, CallbackService_ReceiveCallback_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *callbackServiceClient) ReceivePush(ctx context.Context, in *ReceivePushRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, CallbackService_ReceivePush_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *callbackServiceClient) ApplyCallback(ctx context.Context, in *ApplyCallbackRequest, opts ...grpc.CallOption) (*Callback, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Callback)
+	err := c.cc.Invoke(ctx, CallbackService_ApplyCallback_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +111,10 @@ func (c *callbackServiceClient) ListCallbacks(ctx context.Context, in *ListCallb
 type CallbackServiceServer interface {
 	// Takes a Standard Webhook, whose signature stands in for a key. Over HTTP it is POST /webhooks/standard/{warehouse}.
 	ReceiveCallback(context.Context, *ReceiveCallbackRequest) (*ReceiveCallbackResponse, error)
+	// Stores a message that 1688 has pushed, to be applied within 2 s. Over HTTP it is POST /webhooks/1688.
+	ReceivePush(context.Context, *ReceivePushRequest) (*emptypb.Empty, error)
+	// Applies a 1688 message again, once the alias or supplier order that it lacked exists. One that has applied in full stays as it is.
+	ApplyCallback(context.Context, *ApplyCallbackRequest) (*Callback, error)
 	// Returns a received callback.
 	GetCallback(context.Context, *GetCallbackRequest) (*Callback, error)
 	// Lists the correctly signed callbacks of the last 35 days, newest first.
@@ -100,6 +131,12 @@ type UnimplementedCallbackServiceServer struct{}
 
 func (UnimplementedCallbackServiceServer) ReceiveCallback(context.Context, *ReceiveCallbackRequest) (*ReceiveCallbackResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReceiveCallback not implemented")
+}
+func (UnimplementedCallbackServiceServer) ReceivePush(context.Context, *ReceivePushRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReceivePush not implemented")
+}
+func (UnimplementedCallbackServiceServer) ApplyCallback(context.Context, *ApplyCallbackRequest) (*Callback, error) {
+	return nil, status.Error(codes.Unimplemented, "method ApplyCallback not implemented")
 }
 func (UnimplementedCallbackServiceServer) GetCallback(context.Context, *GetCallbackRequest) (*Callback, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCallback not implemented")
@@ -142,6 +179,42 @@ func _CallbackService_ReceiveCallback_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CallbackServiceServer).ReceiveCallback(ctx, req.(*ReceiveCallbackRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CallbackService_ReceivePush_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReceivePushRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallbackServiceServer).ReceivePush(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallbackService_ReceivePush_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallbackServiceServer).ReceivePush(ctx, req.(*ReceivePushRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CallbackService_ApplyCallback_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ApplyCallbackRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallbackServiceServer).ApplyCallback(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallbackService_ApplyCallback_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallbackServiceServer).ApplyCallback(ctx, req.(*ApplyCallbackRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -192,6 +265,14 @@ var CallbackService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ReceiveCallback",
 			Handler:    _CallbackService_ReceiveCallback_Handler,
+		},
+		{
+			MethodName: "ReceivePush",
+			Handler:    _CallbackService_ReceivePush_Handler,
+		},
+		{
+			MethodName: "ApplyCallback",
+			Handler:    _CallbackService_ApplyCallback_Handler,
 		},
 		{
 			MethodName: "GetCallback",
