@@ -7,6 +7,9 @@ http:
       get: /v1/callbacks/{id}
     - selector: entrepot.v1.CallbackService.ListCallbacks
       get: /v1/callbacks
+    - selector: entrepot.v1.CallbackService.ApplyCallback
+      post: /v1/callbacks/{id}:apply
+      body: "*"
     - selector: entrepot.v1.CatalogService.GetShop
       get: /v1/shop
     - selector: entrepot.v1.CatalogService.PutWarehouse
@@ -172,6 +175,18 @@ http:
       delete: /v1/barred-buyers/{buyer}
     - selector: entrepot.v1.SaleService.ListBarredBuyers
       get: /v1/barred-buyers
+    - selector: entrepot.v1.ScanService.Scan
+      post: /v1/scans
+      body: "*"
+    - selector: entrepot.v1.ScanService.GetCount
+      get: /v1/counts/{reference}
+    - selector: entrepot.v1.ScanService.ListCounts
+      get: /v1/counts
+    - selector: entrepot.v1.ScanService.ListCountLines
+      get: /v1/counts/{reference}/lines
+    - selector: entrepot.v1.ScanService.DiscardCount
+      post: /v1/counts/{reference}:discard
+      body: "*"
     - selector: entrepot.v1.StockService.GetStock
       get: /v1/stock/{sku}
     - selector: entrepot.v1.StockService.ListStock

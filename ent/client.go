@@ -22,6 +22,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cost"
+	"github.com/entrepot-inventory/entrepot/ent/countline"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -44,6 +45,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
+	"github.com/entrepot-inventory/entrepot/ent/stocktake"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
 	"github.com/entrepot-inventory/entrepot/ent/voucher"
@@ -70,6 +72,8 @@ type Client struct {
 	Compensation *CompensationClient
 	// Cost is the client for interacting with the Cost builders.
 	Cost *CostClient
+	// CountLine is the client for interacting with the CountLine builders.
+	CountLine *CountLineClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -114,6 +118,8 @@ type Client struct {
 	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
+	// Stocktake is the client for interacting with the Stocktake builders.
+	Stocktake *StocktakeClient
 	// Subscription is the client for interacting with the Subscription builders.
 	Subscription *SubscriptionClient
 	// SupplierOrder is the client for interacting with the SupplierOrder builders.
@@ -139,6 +145,7 @@ func (c *Client) init() {
 	c.Checkpoint = NewCheckpointClient(c.config)
 	c.Compensation = NewCompensationClient(c.config)
 	c.Cost = NewCostClient(c.config)
+	c.CountLine = NewCountLineClient(c.config)
 	c.Cursor = NewCursorClient(c.config)
 	c.Delivery = NewDeliveryClient(c.config)
 	c.Entry = NewEntryClient(c.config)
@@ -161,6 +168,7 @@ func (c *Client) init() {
 	c.Shop = NewShopClient(c.config)
 	c.Shortfall = NewShortfallClient(c.config)
 	c.Site = NewSiteClient(c.config)
+	c.Stocktake = NewStocktakeClient(c.config)
 	c.Subscription = NewSubscriptionClient(c.config)
 	c.SupplierOrder = NewSupplierOrderClient(c.config)
 	c.Voucher = NewVoucherClient(c.config)
@@ -264,6 +272,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Checkpoint:    NewCheckpointClient(cfg),
 		Compensation:  NewCompensationClient(cfg),
 		Cost:          NewCostClient(cfg),
+		CountLine:     NewCountLineClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
@@ -286,6 +295,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Shop:          NewShopClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
+		Stocktake:     NewStocktakeClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
 		Voucher:       NewVoucherClient(cfg),
@@ -316,6 +326,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Checkpoint:    NewCheckpointClient(cfg),
 		Compensation:  NewCompensationClient(cfg),
 		Cost:          NewCostClient(cfg),
+		CountLine:     NewCountLineClient(cfg),
 		Cursor:        NewCursorClient(cfg),
 		Delivery:      NewDeliveryClient(cfg),
 		Entry:         NewEntryClient(cfg),
@@ -338,6 +349,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Shop:          NewShopClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
+		Stocktake:     NewStocktakeClient(cfg),
 		Subscription:  NewSubscriptionClient(cfg),
 		SupplierOrder: NewSupplierOrderClient(cfg),
 		Voucher:       NewVoucherClient(cfg),
@@ -371,11 +383,11 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cost, c.Cursor, c.Delivery, c.Entry, c.Head, c.Holding,
-		c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost, c.Period,
-		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt,
-		c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
-		c.Voucher,
+		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
+		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
+		c.Period, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
+		c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
 		n.Use(hooks...)
 	}
@@ -386,11 +398,11 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cost, c.Cursor, c.Delivery, c.Entry, c.Head, c.Holding,
-		c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost, c.Period,
-		c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt,
-		c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Subscription, c.SupplierOrder,
-		c.Voucher,
+		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
+		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
+		c.Period, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
+		c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -415,6 +427,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Compensation.mutate(ctx, m)
 	case *CostMutation:
 		return c.Cost.mutate(ctx, m)
+	case *CountLineMutation:
+		return c.CountLine.mutate(ctx, m)
 	case *CursorMutation:
 		return c.Cursor.mutate(ctx, m)
 	case *DeliveryMutation:
@@ -459,6 +473,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Shortfall.mutate(ctx, m)
 	case *SiteMutation:
 		return c.Site.mutate(ctx, m)
+	case *StocktakeMutation:
+		return c.Stocktake.mutate(ctx, m)
 	case *SubscriptionMutation:
 		return c.Subscription.mutate(ctx, m)
 	case *SupplierOrderMutation:
@@ -1531,6 +1547,139 @@ func (c *CostClient) mutate(ctx context.Context, m *CostMutation) (Value, error)
 		return (&CostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Cost mutation op: %q", m.Op())
+	}
+}
+
+// CountLineClient is a client for the CountLine schema.
+type CountLineClient struct {
+	config
+}
+
+// NewCountLineClient returns a client for the CountLine from the given config.
+func NewCountLineClient(c config) *CountLineClient {
+	return &CountLineClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `countline.Hooks(f(g(h())))`.
+func (c *CountLineClient) Use(hooks ...Hook) {
+	c.hooks.CountLine = append(c.hooks.CountLine, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `countline.Intercept(f(g(h())))`.
+func (c *CountLineClient) Intercept(interceptors ...Interceptor) {
+	c.inters.CountLine = append(c.inters.CountLine, interceptors...)
+}
+
+// Create returns a builder for creating a CountLine entity.
+func (c *CountLineClient) Create() *CountLineCreate {
+	mutation := newCountLineMutation(c.config, OpCreate)
+	return &CountLineCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of CountLine entities.
+func (c *CountLineClient) CreateBulk(builders ...*CountLineCreate) *CountLineCreateBulk {
+	return &CountLineCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CountLineClient) MapCreateBulk(slice any, setFunc func(*CountLineCreate, int)) *CountLineCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CountLineCreateBulk{err: fmt.Errorf("calling to CountLineClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CountLineCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CountLineCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for CountLine.
+func (c *CountLineClient) Update() *CountLineUpdate {
+	mutation := newCountLineMutation(c.config, OpUpdate)
+	return &CountLineUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CountLineClient) UpdateOne(_m *CountLine) *CountLineUpdateOne {
+	mutation := newCountLineMutation(c.config, OpUpdateOne, withCountLine(_m))
+	return &CountLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CountLineClient) UpdateOneID(id string) *CountLineUpdateOne {
+	mutation := newCountLineMutation(c.config, OpUpdateOne, withCountLineID(id))
+	return &CountLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for CountLine.
+func (c *CountLineClient) Delete() *CountLineDelete {
+	mutation := newCountLineMutation(c.config, OpDelete)
+	return &CountLineDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CountLineClient) DeleteOne(_m *CountLine) *CountLineDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CountLineClient) DeleteOneID(id string) *CountLineDeleteOne {
+	builder := c.Delete().Where(countline.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CountLineDeleteOne{builder}
+}
+
+// Query returns a query builder for CountLine.
+func (c *CountLineClient) Query() *CountLineQuery {
+	return &CountLineQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCountLine},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a CountLine entity by its id.
+func (c *CountLineClient) Get(ctx context.Context, id string) (*CountLine, error) {
+	return c.Query().Where(countline.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CountLineClient) GetX(ctx context.Context, id string) *CountLine {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CountLineClient) Hooks() []Hook {
+	return c.hooks.CountLine
+}
+
+// Interceptors returns the client interceptors.
+func (c *CountLineClient) Interceptors() []Interceptor {
+	return c.inters.CountLine
+}
+
+func (c *CountLineClient) mutate(ctx context.Context, m *CountLineMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CountLineCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CountLineUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CountLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CountLineDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown CountLine mutation op: %q", m.Op())
 	}
 }
 
@@ -4460,6 +4609,139 @@ func (c *SiteClient) mutate(ctx context.Context, m *SiteMutation) (Value, error)
 	}
 }
 
+// StocktakeClient is a client for the Stocktake schema.
+type StocktakeClient struct {
+	config
+}
+
+// NewStocktakeClient returns a client for the Stocktake from the given config.
+func NewStocktakeClient(c config) *StocktakeClient {
+	return &StocktakeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `stocktake.Hooks(f(g(h())))`.
+func (c *StocktakeClient) Use(hooks ...Hook) {
+	c.hooks.Stocktake = append(c.hooks.Stocktake, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `stocktake.Intercept(f(g(h())))`.
+func (c *StocktakeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Stocktake = append(c.inters.Stocktake, interceptors...)
+}
+
+// Create returns a builder for creating a Stocktake entity.
+func (c *StocktakeClient) Create() *StocktakeCreate {
+	mutation := newStocktakeMutation(c.config, OpCreate)
+	return &StocktakeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Stocktake entities.
+func (c *StocktakeClient) CreateBulk(builders ...*StocktakeCreate) *StocktakeCreateBulk {
+	return &StocktakeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *StocktakeClient) MapCreateBulk(slice any, setFunc func(*StocktakeCreate, int)) *StocktakeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &StocktakeCreateBulk{err: fmt.Errorf("calling to StocktakeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*StocktakeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &StocktakeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Stocktake.
+func (c *StocktakeClient) Update() *StocktakeUpdate {
+	mutation := newStocktakeMutation(c.config, OpUpdate)
+	return &StocktakeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *StocktakeClient) UpdateOne(_m *Stocktake) *StocktakeUpdateOne {
+	mutation := newStocktakeMutation(c.config, OpUpdateOne, withStocktake(_m))
+	return &StocktakeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *StocktakeClient) UpdateOneID(id string) *StocktakeUpdateOne {
+	mutation := newStocktakeMutation(c.config, OpUpdateOne, withStocktakeID(id))
+	return &StocktakeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Stocktake.
+func (c *StocktakeClient) Delete() *StocktakeDelete {
+	mutation := newStocktakeMutation(c.config, OpDelete)
+	return &StocktakeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *StocktakeClient) DeleteOne(_m *Stocktake) *StocktakeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *StocktakeClient) DeleteOneID(id string) *StocktakeDeleteOne {
+	builder := c.Delete().Where(stocktake.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &StocktakeDeleteOne{builder}
+}
+
+// Query returns a query builder for Stocktake.
+func (c *StocktakeClient) Query() *StocktakeQuery {
+	return &StocktakeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeStocktake},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Stocktake entity by its id.
+func (c *StocktakeClient) Get(ctx context.Context, id string) (*Stocktake, error) {
+	return c.Query().Where(stocktake.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *StocktakeClient) GetX(ctx context.Context, id string) *Stocktake {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *StocktakeClient) Hooks() []Hook {
+	return c.hooks.Stocktake
+}
+
+// Interceptors returns the client interceptors.
+func (c *StocktakeClient) Interceptors() []Interceptor {
+	return c.inters.Stocktake
+}
+
+func (c *StocktakeClient) mutate(ctx context.Context, m *StocktakeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&StocktakeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&StocktakeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&StocktakeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&StocktakeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Stocktake mutation op: %q", m.Op())
+	}
+}
+
 // SubscriptionClient is a client for the Subscription schema.
 type SubscriptionClient struct {
 	config
@@ -4863,16 +5145,16 @@ func (c *VoucherClient) mutate(ctx context.Context, m *VoucherMutation) (Value, 
 type (
 	hooks struct {
 		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
-		Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot, Movement,
-		OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale, SaleAttempt,
-		SaleBuyer, Shop, Shortfall, Site, Subscription, SupplierOrder,
-		Voucher []ent.Hook
+		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
+		Movement, OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale,
+		SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
+		SupplierOrder, Voucher []ent.Hook
 	}
 	inters struct {
 		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
-		Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot, Movement,
-		OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale, SaleAttempt,
-		SaleBuyer, Shop, Shortfall, Site, Subscription, SupplierOrder,
-		Voucher []ent.Interceptor
+		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
+		Movement, OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale,
+		SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
+		SupplierOrder, Voucher []ent.Interceptor
 	}
 )

@@ -20,6 +20,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cost"
+	"github.com/entrepot-inventory/entrepot/ent/countline"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -42,6 +43,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
+	"github.com/entrepot-inventory/entrepot/ent/stocktake"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
 	"github.com/entrepot-inventory/entrepot/ent/voucher"
@@ -113,6 +115,7 @@ func checkColumn(t, c string) error {
 			checkpoint.Table:    checkpoint.ValidColumn,
 			compensation.Table:  compensation.ValidColumn,
 			cost.Table:          cost.ValidColumn,
+			countline.Table:     countline.ValidColumn,
 			cursor.Table:        cursor.ValidColumn,
 			delivery.Table:      delivery.ValidColumn,
 			entry.Table:         entry.ValidColumn,
@@ -135,6 +138,7 @@ func checkColumn(t, c string) error {
 			shop.Table:          shop.ValidColumn,
 			shortfall.Table:     shortfall.ValidColumn,
 			site.Table:          site.ValidColumn,
+			stocktake.Table:     stocktake.ValidColumn,
 			subscription.Table:  subscription.ValidColumn,
 			supplierorder.Table: supplierorder.ValidColumn,
 			voucher.Table:       voucher.ValidColumn,

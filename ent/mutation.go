@@ -19,6 +19,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
 	"github.com/entrepot-inventory/entrepot/ent/cost"
+	"github.com/entrepot-inventory/entrepot/ent/countline"
 	"github.com/entrepot-inventory/entrepot/ent/cursor"
 	"github.com/entrepot-inventory/entrepot/ent/delivery"
 	"github.com/entrepot-inventory/entrepot/ent/entry"
@@ -42,6 +43,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
+	"github.com/entrepot-inventory/entrepot/ent/stocktake"
 	"github.com/entrepot-inventory/entrepot/ent/subscription"
 	"github.com/entrepot-inventory/entrepot/ent/supplierorder"
 	"github.com/entrepot-inventory/entrepot/ent/voucher"
@@ -64,6 +66,7 @@ const (
 	TypeCheckpoint    = "Checkpoint"
 	TypeCompensation  = "Compensation"
 	TypeCost          = "Cost"
+	TypeCountLine     = "CountLine"
 	TypeCursor        = "Cursor"
 	TypeDelivery      = "Delivery"
 	TypeEntry         = "Entry"
@@ -86,6 +89,7 @@ const (
 	TypeShop          = "Shop"
 	TypeShortfall     = "Shortfall"
 	TypeSite          = "Site"
+	TypeStocktake     = "Stocktake"
 	TypeSubscription  = "Subscription"
 	TypeSupplierOrder = "SupplierOrder"
 	TypeVoucher       = "Voucher"
@@ -6341,6 +6345,569 @@ func (m *CostMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *CostMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Cost edge %s", name)
+}
+
+// CountLineMutation represents an operation that mutates the CountLine nodes in the graph.
+type CountLineMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	reference     *string
+	sku           *string
+	quantity      *int64
+	addquantity   *int64
+	first_time    *int64
+	addfirst_time *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*CountLine, error)
+	predicates    []predicate.CountLine
+}
+
+var _ ent.Mutation = (*CountLineMutation)(nil)
+
+// countlineOption allows management of the mutation configuration using functional options.
+type countlineOption func(*CountLineMutation)
+
+// newCountLineMutation creates new mutation for the CountLine entity.
+func newCountLineMutation(c config, op Op, opts ...countlineOption) *CountLineMutation {
+	m := &CountLineMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeCountLine,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withCountLineID sets the ID field of the mutation.
+func withCountLineID(id string) countlineOption {
+	return func(m *CountLineMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *CountLine
+		)
+		m.oldValue = func(ctx context.Context) (*CountLine, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().CountLine.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withCountLine sets the old CountLine of the mutation.
+func withCountLine(node *CountLine) countlineOption {
+	return func(m *CountLineMutation) {
+		m.oldValue = func(context.Context) (*CountLine, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m CountLineMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m CountLineMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of CountLine entities.
+func (m *CountLineMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *CountLineMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *CountLineMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().CountLine.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetReference sets the "reference" field.
+func (m *CountLineMutation) SetReference(s string) {
+	m.reference = &s
+}
+
+// Reference returns the value of the "reference" field in the mutation.
+func (m *CountLineMutation) Reference() (r string, exists bool) {
+	v := m.reference
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReference returns the old "reference" field's value of the CountLine entity.
+// If the CountLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CountLineMutation) OldReference(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReference is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReference requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReference: %w", err)
+	}
+	return oldValue.Reference, nil
+}
+
+// ResetReference resets all changes to the "reference" field.
+func (m *CountLineMutation) ResetReference() {
+	m.reference = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *CountLineMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *CountLineMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the CountLine entity.
+// If the CountLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CountLineMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *CountLineMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetQuantity sets the "quantity" field.
+func (m *CountLineMutation) SetQuantity(i int64) {
+	m.quantity = &i
+	m.addquantity = nil
+}
+
+// Quantity returns the value of the "quantity" field in the mutation.
+func (m *CountLineMutation) Quantity() (r int64, exists bool) {
+	v := m.quantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldQuantity returns the old "quantity" field's value of the CountLine entity.
+// If the CountLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CountLineMutation) OldQuantity(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldQuantity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldQuantity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldQuantity: %w", err)
+	}
+	return oldValue.Quantity, nil
+}
+
+// AddQuantity adds i to the "quantity" field.
+func (m *CountLineMutation) AddQuantity(i int64) {
+	if m.addquantity != nil {
+		*m.addquantity += i
+	} else {
+		m.addquantity = &i
+	}
+}
+
+// AddedQuantity returns the value that was added to the "quantity" field in this mutation.
+func (m *CountLineMutation) AddedQuantity() (r int64, exists bool) {
+	v := m.addquantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetQuantity resets all changes to the "quantity" field.
+func (m *CountLineMutation) ResetQuantity() {
+	m.quantity = nil
+	m.addquantity = nil
+}
+
+// SetFirstTime sets the "first_time" field.
+func (m *CountLineMutation) SetFirstTime(i int64) {
+	m.first_time = &i
+	m.addfirst_time = nil
+}
+
+// FirstTime returns the value of the "first_time" field in the mutation.
+func (m *CountLineMutation) FirstTime() (r int64, exists bool) {
+	v := m.first_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstTime returns the old "first_time" field's value of the CountLine entity.
+// If the CountLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CountLineMutation) OldFirstTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstTime: %w", err)
+	}
+	return oldValue.FirstTime, nil
+}
+
+// AddFirstTime adds i to the "first_time" field.
+func (m *CountLineMutation) AddFirstTime(i int64) {
+	if m.addfirst_time != nil {
+		*m.addfirst_time += i
+	} else {
+		m.addfirst_time = &i
+	}
+}
+
+// AddedFirstTime returns the value that was added to the "first_time" field in this mutation.
+func (m *CountLineMutation) AddedFirstTime() (r int64, exists bool) {
+	v := m.addfirst_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFirstTime resets all changes to the "first_time" field.
+func (m *CountLineMutation) ResetFirstTime() {
+	m.first_time = nil
+	m.addfirst_time = nil
+}
+
+// Where appends a list predicates to the CountLineMutation builder.
+func (m *CountLineMutation) Where(ps ...predicate.CountLine) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the CountLineMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *CountLineMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.CountLine, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *CountLineMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *CountLineMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (CountLine).
+func (m *CountLineMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *CountLineMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.reference != nil {
+		fields = append(fields, countline.FieldReference)
+	}
+	if m.sku != nil {
+		fields = append(fields, countline.FieldSku)
+	}
+	if m.quantity != nil {
+		fields = append(fields, countline.FieldQuantity)
+	}
+	if m.first_time != nil {
+		fields = append(fields, countline.FieldFirstTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *CountLineMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case countline.FieldReference:
+		return m.Reference()
+	case countline.FieldSku:
+		return m.Sku()
+	case countline.FieldQuantity:
+		return m.Quantity()
+	case countline.FieldFirstTime:
+		return m.FirstTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *CountLineMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case countline.FieldReference:
+		return m.OldReference(ctx)
+	case countline.FieldSku:
+		return m.OldSku(ctx)
+	case countline.FieldQuantity:
+		return m.OldQuantity(ctx)
+	case countline.FieldFirstTime:
+		return m.OldFirstTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown CountLine field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CountLineMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case countline.FieldReference:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReference(v)
+		return nil
+	case countline.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case countline.FieldQuantity:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetQuantity(v)
+		return nil
+	case countline.FieldFirstTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown CountLine field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *CountLineMutation) AddedFields() []string {
+	var fields []string
+	if m.addquantity != nil {
+		fields = append(fields, countline.FieldQuantity)
+	}
+	if m.addfirst_time != nil {
+		fields = append(fields, countline.FieldFirstTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *CountLineMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case countline.FieldQuantity:
+		return m.AddedQuantity()
+	case countline.FieldFirstTime:
+		return m.AddedFirstTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CountLineMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case countline.FieldQuantity:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddQuantity(v)
+		return nil
+	case countline.FieldFirstTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFirstTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown CountLine numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *CountLineMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *CountLineMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *CountLineMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown CountLine nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *CountLineMutation) ResetField(name string) error {
+	switch name {
+	case countline.FieldReference:
+		m.ResetReference()
+		return nil
+	case countline.FieldSku:
+		m.ResetSku()
+		return nil
+	case countline.FieldQuantity:
+		m.ResetQuantity()
+		return nil
+	case countline.FieldFirstTime:
+		m.ResetFirstTime()
+		return nil
+	}
+	return fmt.Errorf("unknown CountLine field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *CountLineMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *CountLineMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *CountLineMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *CountLineMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *CountLineMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *CountLineMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *CountLineMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown CountLine unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *CountLineMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown CountLine edge %s", name)
 }
 
 // CursorMutation represents an operation that mutates the Cursor nodes in the graph.
@@ -24421,6 +24988,830 @@ func (m *SiteMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SiteMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Site edge %s", name)
+}
+
+// StocktakeMutation represents an operation that mutates the Stocktake nodes in the graph.
+type StocktakeMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	warehouse      *string
+	state          *string
+	skus           *int64
+	addskus        *int64
+	units          *int64
+	addunits       *int64
+	scans          *int64
+	addscans       *int64
+	create_time    *int64
+	addcreate_time *int64
+	update_time    *int64
+	addupdate_time *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Stocktake, error)
+	predicates     []predicate.Stocktake
+}
+
+var _ ent.Mutation = (*StocktakeMutation)(nil)
+
+// stocktakeOption allows management of the mutation configuration using functional options.
+type stocktakeOption func(*StocktakeMutation)
+
+// newStocktakeMutation creates new mutation for the Stocktake entity.
+func newStocktakeMutation(c config, op Op, opts ...stocktakeOption) *StocktakeMutation {
+	m := &StocktakeMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeStocktake,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withStocktakeID sets the ID field of the mutation.
+func withStocktakeID(id string) stocktakeOption {
+	return func(m *StocktakeMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Stocktake
+		)
+		m.oldValue = func(ctx context.Context) (*Stocktake, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Stocktake.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withStocktake sets the old Stocktake of the mutation.
+func withStocktake(node *Stocktake) stocktakeOption {
+	return func(m *StocktakeMutation) {
+		m.oldValue = func(context.Context) (*Stocktake, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m StocktakeMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m StocktakeMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Stocktake entities.
+func (m *StocktakeMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *StocktakeMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *StocktakeMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Stocktake.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *StocktakeMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *StocktakeMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *StocktakeMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetState sets the "state" field.
+func (m *StocktakeMutation) SetState(s string) {
+	m.state = &s
+}
+
+// State returns the value of the "state" field in the mutation.
+func (m *StocktakeMutation) State() (r string, exists bool) {
+	v := m.state
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldState returns the old "state" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldState(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldState is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldState requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldState: %w", err)
+	}
+	return oldValue.State, nil
+}
+
+// ResetState resets all changes to the "state" field.
+func (m *StocktakeMutation) ResetState() {
+	m.state = nil
+}
+
+// SetSkus sets the "skus" field.
+func (m *StocktakeMutation) SetSkus(i int64) {
+	m.skus = &i
+	m.addskus = nil
+}
+
+// Skus returns the value of the "skus" field in the mutation.
+func (m *StocktakeMutation) Skus() (r int64, exists bool) {
+	v := m.skus
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSkus returns the old "skus" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldSkus(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSkus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSkus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSkus: %w", err)
+	}
+	return oldValue.Skus, nil
+}
+
+// AddSkus adds i to the "skus" field.
+func (m *StocktakeMutation) AddSkus(i int64) {
+	if m.addskus != nil {
+		*m.addskus += i
+	} else {
+		m.addskus = &i
+	}
+}
+
+// AddedSkus returns the value that was added to the "skus" field in this mutation.
+func (m *StocktakeMutation) AddedSkus() (r int64, exists bool) {
+	v := m.addskus
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSkus resets all changes to the "skus" field.
+func (m *StocktakeMutation) ResetSkus() {
+	m.skus = nil
+	m.addskus = nil
+}
+
+// SetUnits sets the "units" field.
+func (m *StocktakeMutation) SetUnits(i int64) {
+	m.units = &i
+	m.addunits = nil
+}
+
+// Units returns the value of the "units" field in the mutation.
+func (m *StocktakeMutation) Units() (r int64, exists bool) {
+	v := m.units
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnits returns the old "units" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldUnits(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnits is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnits requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnits: %w", err)
+	}
+	return oldValue.Units, nil
+}
+
+// AddUnits adds i to the "units" field.
+func (m *StocktakeMutation) AddUnits(i int64) {
+	if m.addunits != nil {
+		*m.addunits += i
+	} else {
+		m.addunits = &i
+	}
+}
+
+// AddedUnits returns the value that was added to the "units" field in this mutation.
+func (m *StocktakeMutation) AddedUnits() (r int64, exists bool) {
+	v := m.addunits
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnits resets all changes to the "units" field.
+func (m *StocktakeMutation) ResetUnits() {
+	m.units = nil
+	m.addunits = nil
+}
+
+// SetScans sets the "scans" field.
+func (m *StocktakeMutation) SetScans(i int64) {
+	m.scans = &i
+	m.addscans = nil
+}
+
+// Scans returns the value of the "scans" field in the mutation.
+func (m *StocktakeMutation) Scans() (r int64, exists bool) {
+	v := m.scans
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScans returns the old "scans" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldScans(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScans is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScans requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScans: %w", err)
+	}
+	return oldValue.Scans, nil
+}
+
+// AddScans adds i to the "scans" field.
+func (m *StocktakeMutation) AddScans(i int64) {
+	if m.addscans != nil {
+		*m.addscans += i
+	} else {
+		m.addscans = &i
+	}
+}
+
+// AddedScans returns the value that was added to the "scans" field in this mutation.
+func (m *StocktakeMutation) AddedScans() (r int64, exists bool) {
+	v := m.addscans
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetScans resets all changes to the "scans" field.
+func (m *StocktakeMutation) ResetScans() {
+	m.scans = nil
+	m.addscans = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *StocktakeMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *StocktakeMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *StocktakeMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *StocktakeMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *StocktakeMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// SetUpdateTime sets the "update_time" field.
+func (m *StocktakeMutation) SetUpdateTime(i int64) {
+	m.update_time = &i
+	m.addupdate_time = nil
+}
+
+// UpdateTime returns the value of the "update_time" field in the mutation.
+func (m *StocktakeMutation) UpdateTime() (r int64, exists bool) {
+	v := m.update_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdateTime returns the old "update_time" field's value of the Stocktake entity.
+// If the Stocktake object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StocktakeMutation) OldUpdateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdateTime: %w", err)
+	}
+	return oldValue.UpdateTime, nil
+}
+
+// AddUpdateTime adds i to the "update_time" field.
+func (m *StocktakeMutation) AddUpdateTime(i int64) {
+	if m.addupdate_time != nil {
+		*m.addupdate_time += i
+	} else {
+		m.addupdate_time = &i
+	}
+}
+
+// AddedUpdateTime returns the value that was added to the "update_time" field in this mutation.
+func (m *StocktakeMutation) AddedUpdateTime() (r int64, exists bool) {
+	v := m.addupdate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUpdateTime resets all changes to the "update_time" field.
+func (m *StocktakeMutation) ResetUpdateTime() {
+	m.update_time = nil
+	m.addupdate_time = nil
+}
+
+// Where appends a list predicates to the StocktakeMutation builder.
+func (m *StocktakeMutation) Where(ps ...predicate.Stocktake) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the StocktakeMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *StocktakeMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Stocktake, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *StocktakeMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *StocktakeMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Stocktake).
+func (m *StocktakeMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *StocktakeMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.warehouse != nil {
+		fields = append(fields, stocktake.FieldWarehouse)
+	}
+	if m.state != nil {
+		fields = append(fields, stocktake.FieldState)
+	}
+	if m.skus != nil {
+		fields = append(fields, stocktake.FieldSkus)
+	}
+	if m.units != nil {
+		fields = append(fields, stocktake.FieldUnits)
+	}
+	if m.scans != nil {
+		fields = append(fields, stocktake.FieldScans)
+	}
+	if m.create_time != nil {
+		fields = append(fields, stocktake.FieldCreateTime)
+	}
+	if m.update_time != nil {
+		fields = append(fields, stocktake.FieldUpdateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *StocktakeMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case stocktake.FieldWarehouse:
+		return m.Warehouse()
+	case stocktake.FieldState:
+		return m.State()
+	case stocktake.FieldSkus:
+		return m.Skus()
+	case stocktake.FieldUnits:
+		return m.Units()
+	case stocktake.FieldScans:
+		return m.Scans()
+	case stocktake.FieldCreateTime:
+		return m.CreateTime()
+	case stocktake.FieldUpdateTime:
+		return m.UpdateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *StocktakeMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case stocktake.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case stocktake.FieldState:
+		return m.OldState(ctx)
+	case stocktake.FieldSkus:
+		return m.OldSkus(ctx)
+	case stocktake.FieldUnits:
+		return m.OldUnits(ctx)
+	case stocktake.FieldScans:
+		return m.OldScans(ctx)
+	case stocktake.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	case stocktake.FieldUpdateTime:
+		return m.OldUpdateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Stocktake field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *StocktakeMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case stocktake.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case stocktake.FieldState:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetState(v)
+		return nil
+	case stocktake.FieldSkus:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSkus(v)
+		return nil
+	case stocktake.FieldUnits:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnits(v)
+		return nil
+	case stocktake.FieldScans:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScans(v)
+		return nil
+	case stocktake.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	case stocktake.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Stocktake field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *StocktakeMutation) AddedFields() []string {
+	var fields []string
+	if m.addskus != nil {
+		fields = append(fields, stocktake.FieldSkus)
+	}
+	if m.addunits != nil {
+		fields = append(fields, stocktake.FieldUnits)
+	}
+	if m.addscans != nil {
+		fields = append(fields, stocktake.FieldScans)
+	}
+	if m.addcreate_time != nil {
+		fields = append(fields, stocktake.FieldCreateTime)
+	}
+	if m.addupdate_time != nil {
+		fields = append(fields, stocktake.FieldUpdateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *StocktakeMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case stocktake.FieldSkus:
+		return m.AddedSkus()
+	case stocktake.FieldUnits:
+		return m.AddedUnits()
+	case stocktake.FieldScans:
+		return m.AddedScans()
+	case stocktake.FieldCreateTime:
+		return m.AddedCreateTime()
+	case stocktake.FieldUpdateTime:
+		return m.AddedUpdateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *StocktakeMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case stocktake.FieldSkus:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSkus(v)
+		return nil
+	case stocktake.FieldUnits:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnits(v)
+		return nil
+	case stocktake.FieldScans:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddScans(v)
+		return nil
+	case stocktake.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	case stocktake.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUpdateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Stocktake numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *StocktakeMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *StocktakeMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *StocktakeMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Stocktake nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *StocktakeMutation) ResetField(name string) error {
+	switch name {
+	case stocktake.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case stocktake.FieldState:
+		m.ResetState()
+		return nil
+	case stocktake.FieldSkus:
+		m.ResetSkus()
+		return nil
+	case stocktake.FieldUnits:
+		m.ResetUnits()
+		return nil
+	case stocktake.FieldScans:
+		m.ResetScans()
+		return nil
+	case stocktake.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	case stocktake.FieldUpdateTime:
+		m.ResetUpdateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Stocktake field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *StocktakeMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *StocktakeMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *StocktakeMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *StocktakeMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *StocktakeMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *StocktakeMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *StocktakeMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Stocktake unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *StocktakeMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Stocktake edge %s", name)
 }
 
 // SubscriptionMutation represents an operation that mutates the Subscription nodes in the graph.

@@ -20,6 +20,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/shop"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
+	"github.com/entrepot-inventory/entrepot/ent/stocktake"
 )
 
 // The init function reads all schema descriptors with runtime code
@@ -234,4 +235,10 @@ func init() {
 	siteDescCompleteBasis := siteFields[14].Descriptor()
 	// site.CompleteBasisValidator is a validator for the "complete_basis" field. It is called by the builders before save.
 	site.CompleteBasisValidator = siteDescCompleteBasis.Validators[0].(func(string) error)
+	stocktakeFields := schema.Stocktake{}.Fields()
+	_ = stocktakeFields
+	// stocktakeDescState is the schema descriptor for state field.
+	stocktakeDescState := stocktakeFields[2].Descriptor()
+	// stocktake.StateValidator is a validator for the "state" field. It is called by the builders before save.
+	stocktake.StateValidator = stocktakeDescState.Validators[0].(func(string) error)
 }

@@ -28,6 +28,8 @@ type Tx struct {
 	Compensation *CompensationClient
 	// Cost is the client for interacting with the Cost builders.
 	Cost *CostClient
+	// CountLine is the client for interacting with the CountLine builders.
+	CountLine *CountLineClient
 	// Cursor is the client for interacting with the Cursor builders.
 	Cursor *CursorClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -72,6 +74,8 @@ type Tx struct {
 	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
+	// Stocktake is the client for interacting with the Stocktake builders.
+	Stocktake *StocktakeClient
 	// Subscription is the client for interacting with the Subscription builders.
 	Subscription *SubscriptionClient
 	// SupplierOrder is the client for interacting with the SupplierOrder builders.
@@ -217,6 +221,7 @@ func (tx *Tx) init() {
 	tx.Checkpoint = NewCheckpointClient(tx.config)
 	tx.Compensation = NewCompensationClient(tx.config)
 	tx.Cost = NewCostClient(tx.config)
+	tx.CountLine = NewCountLineClient(tx.config)
 	tx.Cursor = NewCursorClient(tx.config)
 	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Entry = NewEntryClient(tx.config)
@@ -239,6 +244,7 @@ func (tx *Tx) init() {
 	tx.Shop = NewShopClient(tx.config)
 	tx.Shortfall = NewShortfallClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
+	tx.Stocktake = NewStocktakeClient(tx.config)
 	tx.Subscription = NewSubscriptionClient(tx.config)
 	tx.SupplierOrder = NewSupplierOrderClient(tx.config)
 	tx.Voucher = NewVoucherClient(tx.config)

@@ -105,6 +105,18 @@ func (f CostFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CostMutation", m)
 }
 
+// The CountLineFunc type is an adapter to allow the use of ordinary
+// function as CountLine mutator.
+type CountLineFunc func(context.Context, *ent.CountLineMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f CountLineFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.CountLineMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CountLineMutation", m)
+}
+
 // The CursorFunc type is an adapter to allow the use of ordinary
 // function as Cursor mutator.
 type CursorFunc func(context.Context, *ent.CursorMutation) (ent.Value, error)
@@ -367,6 +379,18 @@ func (f SiteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SiteMutation", m)
+}
+
+// The StocktakeFunc type is an adapter to allow the use of ordinary
+// function as Stocktake mutator.
+type StocktakeFunc func(context.Context, *ent.StocktakeMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f StocktakeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.StocktakeMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.StocktakeMutation", m)
 }
 
 // The SubscriptionFunc type is an adapter to allow the use of ordinary

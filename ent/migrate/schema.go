@@ -203,6 +203,27 @@ var (
 			},
 		},
 	}
+	// CountLinesColumns holds the columns for the "count_lines" table.
+	CountLinesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "reference", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "quantity", Type: field.TypeInt64},
+		{Name: "first_time", Type: field.TypeInt64},
+	}
+	// CountLinesTable holds the schema information for the "count_lines" table.
+	CountLinesTable = &schema.Table{
+		Name:       "count_lines",
+		Columns:    CountLinesColumns,
+		PrimaryKey: []*schema.Column{CountLinesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "countline_reference",
+				Unique:  false,
+				Columns: []*schema.Column{CountLinesColumns[1]},
+			},
+		},
+	}
 	// CursorsColumns holds the columns for the "cursors" table.
 	CursorsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -698,6 +719,30 @@ var (
 		Columns:    WarehousesColumns,
 		PrimaryKey: []*schema.Column{WarehousesColumns[0]},
 	}
+	// CountsColumns holds the columns for the "counts" table.
+	CountsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "state", Type: field.TypeString, Size: 64},
+		{Name: "skus", Type: field.TypeInt64},
+		{Name: "units", Type: field.TypeInt64},
+		{Name: "scans", Type: field.TypeInt64},
+		{Name: "create_time", Type: field.TypeInt64},
+		{Name: "update_time", Type: field.TypeInt64},
+	}
+	// CountsTable holds the schema information for the "counts" table.
+	CountsTable = &schema.Table{
+		Name:       "counts",
+		Columns:    CountsColumns,
+		PrimaryKey: []*schema.Column{CountsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "stocktake_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{CountsColumns[6]},
+			},
+		},
+	}
 	// SubscriptionsColumns holds the columns for the "subscriptions" table.
 	SubscriptionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -751,6 +796,7 @@ var (
 		CheckpointsTable,
 		CompensationsTable,
 		CostsTable,
+		CountLinesTable,
 		CursorsTable,
 		DeliveriesTable,
 		LogEntriesTable,
@@ -773,6 +819,7 @@ var (
 		ShopsTable,
 		ShortfallsTable,
 		WarehousesTable,
+		CountsTable,
 		SubscriptionsTable,
 		SupplierOrdersTable,
 		VouchersTable,
@@ -803,6 +850,9 @@ func init() {
 	}
 	CostsTable.Annotation = &entsql.Annotation{
 		Table: "costs",
+	}
+	CountLinesTable.Annotation = &entsql.Annotation{
+		Table: "count_lines",
 	}
 	CursorsTable.Annotation = &entsql.Annotation{
 		Table: "cursors",
@@ -869,6 +919,9 @@ func init() {
 	}
 	WarehousesTable.Annotation = &entsql.Annotation{
 		Table: "warehouses",
+	}
+	CountsTable.Annotation = &entsql.Annotation{
+		Table: "counts",
 	}
 	SubscriptionsTable.Annotation = &entsql.Annotation{
 		Table: "subscriptions",

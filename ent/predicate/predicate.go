@@ -30,6 +30,9 @@ type Compensation func(*sql.Selector)
 // Cost is the predicate function for cost builders.
 type Cost func(*sql.Selector)
 
+// CountLine is the predicate function for countline builders.
+type CountLine func(*sql.Selector)
+
 // Cursor is the predicate function for cursor builders.
 type Cursor func(*sql.Selector)
 
@@ -95,6 +98,9 @@ type Shortfall func(*sql.Selector)
 
 // Site is the predicate function for site builders.
 type Site func(*sql.Selector)
+
+// Stocktake is the predicate function for stocktake builders.
+type Stocktake func(*sql.Selector)
 
 // Subscription is the predicate function for subscription builders.
 type Subscription func(*sql.Selector)

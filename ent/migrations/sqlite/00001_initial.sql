@@ -9,6 +9,7 @@
 -- atlas:pos checkpoints[type=table] 
 -- atlas:pos compensations[type=table] 
 -- atlas:pos costs[type=table] 
+-- atlas:pos count_lines[type=table] 
 -- atlas:pos cursors[type=table] 
 -- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
@@ -31,6 +32,7 @@
 -- atlas:pos shops[type=table] 
 -- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
+-- atlas:pos counts[type=table] 
 -- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
 -- atlas:pos vouchers[type=table] 
@@ -153,6 +155,17 @@ CREATE INDEX `cost_create_time` ON `costs` (`create_time`);
 CREATE INDEX `cost_inbound` ON `costs` (`inbound`);
 -- Create index "cost_reservation" to table: "costs"
 CREATE INDEX `cost_reservation` ON `costs` (`reservation`);
+-- Create "count_lines" table
+CREATE TABLE `count_lines` (
+  `id` text NOT NULL,
+  `reference` text NOT NULL,
+  `sku` text NOT NULL,
+  `quantity` integer NOT NULL,
+  `first_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "countline_reference" to table: "count_lines"
+CREATE INDEX `countline_reference` ON `count_lines` (`reference`);
 -- Create "cursors" table
 CREATE TABLE `cursors` (
   `id` text NOT NULL,
@@ -461,6 +474,20 @@ CREATE TABLE `warehouses` (
   `create_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "counts" table
+CREATE TABLE `counts` (
+  `id` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `state` text NOT NULL,
+  `skus` integer NOT NULL,
+  `units` integer NOT NULL,
+  `scans` integer NOT NULL,
+  `create_time` integer NOT NULL,
+  `update_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "stocktake_create_time" to table: "counts"
+CREATE INDEX `stocktake_create_time` ON `counts` (`create_time`);
 -- Create "subscriptions" table
 CREATE TABLE `subscriptions` (
   `id` text NOT NULL,
