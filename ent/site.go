@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -45,7 +46,11 @@ type Site struct {
 	// CompleteBasis holds the value of the "complete_basis" field.
 	CompleteBasis string `json:"complete_basis,omitempty"`
 	// CreateTime holds the value of the "create_time" field.
-	CreateTime   int64 `json:"create_time,omitempty"`
+	CreateTime int64 `json:"create_time,omitempty"`
+	// FileSettings holds the value of the "file_settings" field.
+	FileSettings json.RawMessage `json:"file_settings,omitempty"`
+	// Sync holds the value of the "sync" field.
+	Sync         json.RawMessage `json:"sync,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -54,6 +59,8 @@ func (*Site) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case site.FieldFileSettings, site.FieldSync:
+			values[i] = new([]byte)
 		case site.FieldPaused, site.FieldUsed:
 			values[i] = new(sql.NullBool)
 		case site.FieldPriority, site.FieldStaleAfter, site.FieldMaxSellable, site.FieldOversoldGrace, site.FieldReportTime, site.FieldCompleteTime, site.FieldCreateTime:
@@ -171,6 +178,22 @@ func (_m *Site) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CreateTime = value.Int64
 			}
+		case site.FieldFileSettings:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field file_settings", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.FileSettings); err != nil {
+					return fmt.Errorf("unmarshal field file_settings: %w", err)
+				}
+			}
+		case site.FieldSync:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field sync", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Sync); err != nil {
+					return fmt.Errorf("unmarshal field sync: %w", err)
+				}
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -251,6 +274,12 @@ func (_m *Site) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("create_time=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CreateTime))
+	builder.WriteString(", ")
+	builder.WriteString("file_settings=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FileSettings))
+	builder.WriteString(", ")
+	builder.WriteString("sync=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Sync))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -4,6 +4,7 @@ package ent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -106,6 +107,18 @@ func (_c *SiteCreate) SetCompleteBasis(v string) *SiteCreate {
 // SetCreateTime sets the "create_time" field.
 func (_c *SiteCreate) SetCreateTime(v int64) *SiteCreate {
 	_c.mutation.SetCreateTime(v)
+	return _c
+}
+
+// SetFileSettings sets the "file_settings" field.
+func (_c *SiteCreate) SetFileSettings(v json.RawMessage) *SiteCreate {
+	_c.mutation.SetFileSettings(v)
+	return _c
+}
+
+// SetSync sets the "sync" field.
+func (_c *SiteCreate) SetSync(v json.RawMessage) *SiteCreate {
+	_c.mutation.SetSync(v)
 	return _c
 }
 
@@ -303,6 +316,14 @@ func (_c *SiteCreate) createSpec() (*Site, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CreateTime(); ok {
 		_spec.SetField(site.FieldCreateTime, field.TypeInt64, value)
 		_node.CreateTime = value
+	}
+	if value, ok := _c.mutation.FileSettings(); ok {
+		_spec.SetField(site.FieldFileSettings, field.TypeJSON, value)
+		_node.FileSettings = value
+	}
+	if value, ok := _c.mutation.Sync(); ok {
+		_spec.SetField(site.FieldSync, field.TypeJSON, value)
+		_node.Sync = value
 	}
 	return _node, _spec
 }

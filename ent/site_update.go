@@ -4,11 +4,13 @@ package ent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 	"github.com/entrepot-inventory/entrepot/ent/predicate"
 	"github.com/entrepot-inventory/entrepot/ent/site"
@@ -287,6 +289,42 @@ func (_u *SiteUpdate) AddCreateTime(v int64) *SiteUpdate {
 	return _u
 }
 
+// SetFileSettings sets the "file_settings" field.
+func (_u *SiteUpdate) SetFileSettings(v json.RawMessage) *SiteUpdate {
+	_u.mutation.SetFileSettings(v)
+	return _u
+}
+
+// AppendFileSettings appends value to the "file_settings" field.
+func (_u *SiteUpdate) AppendFileSettings(v json.RawMessage) *SiteUpdate {
+	_u.mutation.AppendFileSettings(v)
+	return _u
+}
+
+// ClearFileSettings clears the value of the "file_settings" field.
+func (_u *SiteUpdate) ClearFileSettings() *SiteUpdate {
+	_u.mutation.ClearFileSettings()
+	return _u
+}
+
+// SetSync sets the "sync" field.
+func (_u *SiteUpdate) SetSync(v json.RawMessage) *SiteUpdate {
+	_u.mutation.SetSync(v)
+	return _u
+}
+
+// AppendSync appends value to the "sync" field.
+func (_u *SiteUpdate) AppendSync(v json.RawMessage) *SiteUpdate {
+	_u.mutation.AppendSync(v)
+	return _u
+}
+
+// ClearSync clears the value of the "sync" field.
+func (_u *SiteUpdate) ClearSync() *SiteUpdate {
+	_u.mutation.ClearSync()
+	return _u
+}
+
 // Mutation returns the SiteMutation object of the builder.
 func (_u *SiteUpdate) Mutation() *SiteMutation {
 	return _u.mutation
@@ -422,6 +460,28 @@ func (_u *SiteUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedCreateTime(); ok {
 		_spec.AddField(site.FieldCreateTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.FileSettings(); ok {
+		_spec.SetField(site.FieldFileSettings, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedFileSettings(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, site.FieldFileSettings, value)
+		})
+	}
+	if _u.mutation.FileSettingsCleared() {
+		_spec.ClearField(site.FieldFileSettings, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Sync(); ok {
+		_spec.SetField(site.FieldSync, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedSync(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, site.FieldSync, value)
+		})
+	}
+	if _u.mutation.SyncCleared() {
+		_spec.ClearField(site.FieldSync, field.TypeJSON)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -704,6 +764,42 @@ func (_u *SiteUpdateOne) AddCreateTime(v int64) *SiteUpdateOne {
 	return _u
 }
 
+// SetFileSettings sets the "file_settings" field.
+func (_u *SiteUpdateOne) SetFileSettings(v json.RawMessage) *SiteUpdateOne {
+	_u.mutation.SetFileSettings(v)
+	return _u
+}
+
+// AppendFileSettings appends value to the "file_settings" field.
+func (_u *SiteUpdateOne) AppendFileSettings(v json.RawMessage) *SiteUpdateOne {
+	_u.mutation.AppendFileSettings(v)
+	return _u
+}
+
+// ClearFileSettings clears the value of the "file_settings" field.
+func (_u *SiteUpdateOne) ClearFileSettings() *SiteUpdateOne {
+	_u.mutation.ClearFileSettings()
+	return _u
+}
+
+// SetSync sets the "sync" field.
+func (_u *SiteUpdateOne) SetSync(v json.RawMessage) *SiteUpdateOne {
+	_u.mutation.SetSync(v)
+	return _u
+}
+
+// AppendSync appends value to the "sync" field.
+func (_u *SiteUpdateOne) AppendSync(v json.RawMessage) *SiteUpdateOne {
+	_u.mutation.AppendSync(v)
+	return _u
+}
+
+// ClearSync clears the value of the "sync" field.
+func (_u *SiteUpdateOne) ClearSync() *SiteUpdateOne {
+	_u.mutation.ClearSync()
+	return _u
+}
+
 // Mutation returns the SiteMutation object of the builder.
 func (_u *SiteUpdateOne) Mutation() *SiteMutation {
 	return _u.mutation
@@ -869,6 +965,28 @@ func (_u *SiteUpdateOne) sqlSave(ctx context.Context) (_node *Site, err error) {
 	}
 	if value, ok := _u.mutation.AddedCreateTime(); ok {
 		_spec.AddField(site.FieldCreateTime, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.FileSettings(); ok {
+		_spec.SetField(site.FieldFileSettings, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedFileSettings(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, site.FieldFileSettings, value)
+		})
+	}
+	if _u.mutation.FileSettingsCleared() {
+		_spec.ClearField(site.FieldFileSettings, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Sync(); ok {
+		_spec.SetField(site.FieldSync, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedSync(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, site.FieldSync, value)
+		})
+	}
+	if _u.mutation.SyncCleared() {
+		_spec.ClearField(site.FieldSync, field.TypeJSON)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Site{config: _u.config}

@@ -50,6 +50,9 @@ type Warehouse struct {
 	CompleteTime  Time  `json:"complete_time"`
 	CompleteBasis Basis `json:"complete_basis"`
 	CreateTime    Time  `json:"create_time"`
+	// FileSettings and Sync are nil for none. They are shared, so they are replaced and never changed.
+	FileSettings *FileSettings `json:"file_settings"`
+	Sync         *Sync         `json:"sync"`
 }
 
 // Address implements Row.
@@ -107,8 +110,10 @@ func (q GetWarehouse) Answer(tx *Tx) (Warehouse, error) { return tx.warehouse("i
 type PutWarehouse struct {
 	GetWarehouse
 	WarehouseSettings
-	// WebhookSecret is kept if nil and removed if empty.
+	// WebhookSecret is kept if nil and removed if empty. So are FileSettings and Sync.
 	WebhookSecret *string
+	FileSettings  *FileSettings
+	Sync          *SyncSource
 }
 
 // Decide implements Command.
@@ -138,6 +143,9 @@ func (c PutWarehouse) Decide(tx *Tx) (err error) {
 				return err
 			}
 		}
+	}
+	if err := cmp.Or(row.setFileSettings(c.FileSettings), row.setSync(c.Sync, tx.now)); err != nil {
+		return err
 	}
 	if !found {
 		shop := tx.shop()

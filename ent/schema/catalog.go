@@ -26,6 +26,7 @@ func (Site) Fields() []ent.Field {
 		key(), name("code"), text("name"), word("kind"), number("priority"), word("country"), flag("paused"),
 		number("stale_after"), number("max_sellable"), number("oversold_grace"), text("webhook_secret"), flag("used"),
 		number("report_time"), number("complete_time"), word("complete_basis"), number("create_time"),
+		document("file_settings"), document("sync"),
 	}
 }
 

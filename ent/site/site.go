@@ -41,6 +41,10 @@ const (
 	FieldCompleteBasis = "complete_basis"
 	// FieldCreateTime holds the string denoting the create_time field in the database.
 	FieldCreateTime = "create_time"
+	// FieldFileSettings holds the string denoting the file_settings field in the database.
+	FieldFileSettings = "file_settings"
+	// FieldSync holds the string denoting the sync field in the database.
+	FieldSync = "sync"
 	// Table holds the table name of the site in the database.
 	Table = "warehouses"
 )
@@ -63,6 +67,8 @@ var Columns = []string{
 	FieldCompleteTime,
 	FieldCompleteBasis,
 	FieldCreateTime,
+	FieldFileSettings,
+	FieldSync,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).

@@ -827,6 +827,26 @@ func CreateTimeLTE(v int64) predicate.Site {
 	return predicate.Site(sql.FieldLTE(FieldCreateTime, v))
 }
 
+// FileSettingsIsNil applies the IsNil predicate on the "file_settings" field.
+func FileSettingsIsNil() predicate.Site {
+	return predicate.Site(sql.FieldIsNull(FieldFileSettings))
+}
+
+// FileSettingsNotNil applies the NotNil predicate on the "file_settings" field.
+func FileSettingsNotNil() predicate.Site {
+	return predicate.Site(sql.FieldNotNull(FieldFileSettings))
+}
+
+// SyncIsNil applies the IsNil predicate on the "sync" field.
+func SyncIsNil() predicate.Site {
+	return predicate.Site(sql.FieldIsNull(FieldSync))
+}
+
+// SyncNotNil applies the NotNil predicate on the "sync" field.
+func SyncNotNil() predicate.Site {
+	return predicate.Site(sql.FieldNotNull(FieldSync))
+}
+
 // And groups predicates with the AND operator between them.
 func And(predicates ...predicate.Site) predicate.Site {
 	return predicate.Site(sql.AndPredicates(predicates...))

@@ -180,7 +180,13 @@ type Warehouse struct {
 	// Whether sync_lag is past stale_after.
 	Stale bool `protobuf:"varint,13,opt,name=stale,proto3" json:"stale,omitempty"`
 	// When it was created.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// How its stock files are read.
+	FileSettings *FileSettings `protobuf:"bytes,15,opt,name=file_settings,json=fileSettings,proto3" json:"file_settings,omitempty"`
+	// Where its stock file is fetched from. Of a URL only the host is shown, since the rest may hold a secret.
+	Sync *SyncSource `protobuf:"bytes,16,opt,name=sync,proto3" json:"sync,omitempty"`
+	// How the fetching goes.
+	SyncStatus    *SyncStatus `protobuf:"bytes,17,opt,name=sync_status,json=syncStatus,proto3" json:"sync_status,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +319,191 @@ func (x *Warehouse) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Warehouse) GetFileSettings() *FileSettings {
+	if x != nil {
+		return x.FileSettings
+	}
+	return nil
+}
+
+func (x *Warehouse) GetSync() *SyncSource {
+	if x != nil {
+		return x.Sync
+	}
+	return nil
+}
+
+func (x *Warehouse) GetSyncStatus() *SyncStatus {
+	if x != nil {
+		return x.SyncStatus
+	}
+	return nil
+}
+
+// Where a warehouse's stock file is fetched from: a URL or a folder.
+type SyncSource struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An http or https URL.
+	Url string `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// A folder under the server's --sync-root. Its newest file is taken.
+	Folder string `protobuf:"bytes,2,opt,name=folder,proto3" json:"folder,omitempty"`
+	// How often to look. An hour by default, and at least a second for a folder or a minute for a URL.
+	Interval *durationpb.Duration `protobuf:"bytes,3,opt,name=interval,proto3" json:"interval,omitempty"`
+	// Count the levels that a file leaves out as 0.
+	Complete bool `protobuf:"varint,4,opt,name=complete,proto3" json:"complete,omitempty"`
+	// Create the SKUs that are not known, instead of skipping them.
+	CreateSkus    bool `protobuf:"varint,5,opt,name=create_skus,json=createSkus,proto3" json:"create_skus,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SyncSource) Reset() {
+	*x = SyncSource{}
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SyncSource) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SyncSource) ProtoMessage() {}
+
+func (x *SyncSource) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SyncSource.ProtoReflect.Descriptor instead.
+func (*SyncSource) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SyncSource) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *SyncSource) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
+}
+
+func (x *SyncSource) GetInterval() *durationpb.Duration {
+	if x != nil {
+		return x.Interval
+	}
+	return nil
+}
+
+func (x *SyncSource) GetComplete() bool {
+	if x != nil {
+		return x.Complete
+	}
+	return false
+}
+
+func (x *SyncSource) GetCreateSkus() bool {
+	if x != nil {
+		return x.CreateSkus
+	}
+	return false
+}
+
+// How the fetching of a warehouse's stock file goes.
+type SyncStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When it was last tried.
+	AttemptTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=attempt_time,json=attemptTime,proto3" json:"attempt_time,omitempty"`
+	// When it is tried next.
+	DueTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=due_time,json=dueTime,proto3" json:"due_time,omitempty"`
+	// The time of the last file that was applied.
+	FileTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=file_time,json=fileTime,proto3" json:"file_time,omitempty"`
+	// Why the last try failed. Empty if it did not.
+	Failure string `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	// How many tries in a row have failed.
+	Failures      int32 `protobuf:"varint,5,opt,name=failures,proto3" json:"failures,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SyncStatus) Reset() {
+	*x = SyncStatus{}
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SyncStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SyncStatus) ProtoMessage() {}
+
+func (x *SyncStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SyncStatus.ProtoReflect.Descriptor instead.
+func (*SyncStatus) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SyncStatus) GetAttemptTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AttemptTime
+	}
+	return nil
+}
+
+func (x *SyncStatus) GetDueTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.DueTime
+	}
+	return nil
+}
+
+func (x *SyncStatus) GetFileTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FileTime
+	}
+	return nil
+}
+
+func (x *SyncStatus) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *SyncStatus) GetFailures() int32 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
 // A product, or a bundle of products.
 type Sku struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -332,7 +523,7 @@ type Sku struct {
 
 func (x *Sku) Reset() {
 	*x = Sku{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[2]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -344,7 +535,7 @@ func (x *Sku) String() string {
 func (*Sku) ProtoMessage() {}
 
 func (x *Sku) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[2]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -357,7 +548,7 @@ func (x *Sku) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sku.ProtoReflect.Descriptor instead.
 func (*Sku) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{2}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Sku) GetSku() string {
@@ -410,7 +601,7 @@ type Alias struct {
 
 func (x *Alias) Reset() {
 	*x = Alias{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[3]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -422,7 +613,7 @@ func (x *Alias) String() string {
 func (*Alias) ProtoMessage() {}
 
 func (x *Alias) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[3]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -435,7 +626,7 @@ func (x *Alias) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alias.ProtoReflect.Descriptor instead.
 func (*Alias) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{3}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Alias) GetCode() string {
@@ -472,7 +663,7 @@ type Channel struct {
 
 func (x *Channel) Reset() {
 	*x = Channel{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[4]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +675,7 @@ func (x *Channel) String() string {
 func (*Channel) ProtoMessage() {}
 
 func (x *Channel) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[4]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +688,7 @@ func (x *Channel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Channel.ProtoReflect.Descriptor instead.
 func (*Channel) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{4}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Channel) GetId() string {
@@ -523,7 +714,7 @@ type GetShopRequest struct {
 
 func (x *GetShopRequest) Reset() {
 	*x = GetShopRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[5]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -535,7 +726,7 @@ func (x *GetShopRequest) String() string {
 func (*GetShopRequest) ProtoMessage() {}
 
 func (x *GetShopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[5]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -548,7 +739,7 @@ func (x *GetShopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetShopRequest.ProtoReflect.Descriptor instead.
 func (*GetShopRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{5}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{7}
 }
 
 // A setting that is left out goes back to its default, unless it says otherwise.
@@ -575,14 +766,18 @@ type PutWarehouseRequest struct {
 	// The Standard Webhooks secret that its callbacks are signed with. Kept when omitted, removed when empty.
 	WebhookSecret *string `protobuf:"bytes,10,opt,name=webhook_secret,json=webhookSecret,proto3,oneof" json:"webhook_secret,omitempty"`
 	// Makes a retry safe: the same id with the same content applies once. Or send an Idempotency-Key header.
-	RequestId     string `protobuf:"bytes,11,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,11,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// How its stock files are read. Kept when omitted, removed when empty.
+	FileSettings *FileSettings `protobuf:"bytes,12,opt,name=file_settings,json=fileSettings,proto3" json:"file_settings,omitempty"`
+	// Where its stock file is fetched from. Kept when omitted, removed when empty.
+	Sync          *SyncSource `protobuf:"bytes,13,opt,name=sync,proto3" json:"sync,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PutWarehouseRequest) Reset() {
 	*x = PutWarehouseRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[6]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +789,7 @@ func (x *PutWarehouseRequest) String() string {
 func (*PutWarehouseRequest) ProtoMessage() {}
 
 func (x *PutWarehouseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[6]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +802,7 @@ func (x *PutWarehouseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutWarehouseRequest.ProtoReflect.Descriptor instead.
 func (*PutWarehouseRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{6}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PutWarehouseRequest) GetId() string {
@@ -687,6 +882,20 @@ func (x *PutWarehouseRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *PutWarehouseRequest) GetFileSettings() *FileSettings {
+	if x != nil {
+		return x.FileSettings
+	}
+	return nil
+}
+
+func (x *PutWarehouseRequest) GetSync() *SyncSource {
+	if x != nil {
+		return x.Sync
+	}
+	return nil
+}
+
 // The request of GetWarehouse.
 type GetWarehouseRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -698,7 +907,7 @@ type GetWarehouseRequest struct {
 
 func (x *GetWarehouseRequest) Reset() {
 	*x = GetWarehouseRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[7]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +919,7 @@ func (x *GetWarehouseRequest) String() string {
 func (*GetWarehouseRequest) ProtoMessage() {}
 
 func (x *GetWarehouseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[7]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +932,7 @@ func (x *GetWarehouseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWarehouseRequest.ProtoReflect.Descriptor instead.
 func (*GetWarehouseRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{7}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetWarehouseRequest) GetId() string {
@@ -748,7 +957,7 @@ type ListWarehousesRequest struct {
 
 func (x *ListWarehousesRequest) Reset() {
 	*x = ListWarehousesRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[8]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -760,7 +969,7 @@ func (x *ListWarehousesRequest) String() string {
 func (*ListWarehousesRequest) ProtoMessage() {}
 
 func (x *ListWarehousesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[8]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -773,7 +982,7 @@ func (x *ListWarehousesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWarehousesRequest.ProtoReflect.Descriptor instead.
 func (*ListWarehousesRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{8}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListWarehousesRequest) GetPageSize() int32 {
@@ -810,7 +1019,7 @@ type ListWarehousesResponse struct {
 
 func (x *ListWarehousesResponse) Reset() {
 	*x = ListWarehousesResponse{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[9]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +1031,7 @@ func (x *ListWarehousesResponse) String() string {
 func (*ListWarehousesResponse) ProtoMessage() {}
 
 func (x *ListWarehousesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[9]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +1044,7 @@ func (x *ListWarehousesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWarehousesResponse.ProtoReflect.Descriptor instead.
 func (*ListWarehousesResponse) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{9}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListWarehousesResponse) GetWarehouses() []*Warehouse {
@@ -865,7 +1074,7 @@ type DeleteWarehouseRequest struct {
 
 func (x *DeleteWarehouseRequest) Reset() {
 	*x = DeleteWarehouseRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[10]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1086,7 @@ func (x *DeleteWarehouseRequest) String() string {
 func (*DeleteWarehouseRequest) ProtoMessage() {}
 
 func (x *DeleteWarehouseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[10]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1099,7 @@ func (x *DeleteWarehouseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWarehouseRequest.ProtoReflect.Descriptor instead.
 func (*DeleteWarehouseRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{10}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *DeleteWarehouseRequest) GetId() string {
@@ -928,7 +1137,7 @@ type PutSkuRequest struct {
 
 func (x *PutSkuRequest) Reset() {
 	*x = PutSkuRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[11]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -940,7 +1149,7 @@ func (x *PutSkuRequest) String() string {
 func (*PutSkuRequest) ProtoMessage() {}
 
 func (x *PutSkuRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[11]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -953,7 +1162,7 @@ func (x *PutSkuRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutSkuRequest.ProtoReflect.Descriptor instead.
 func (*PutSkuRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{11}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *PutSkuRequest) GetSku() string {
@@ -1009,7 +1218,7 @@ type GetSkuRequest struct {
 
 func (x *GetSkuRequest) Reset() {
 	*x = GetSkuRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[12]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1230,7 @@ func (x *GetSkuRequest) String() string {
 func (*GetSkuRequest) ProtoMessage() {}
 
 func (x *GetSkuRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[12]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1243,7 @@ func (x *GetSkuRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSkuRequest.ProtoReflect.Descriptor instead.
 func (*GetSkuRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{12}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetSkuRequest) GetSku() string {
@@ -1059,7 +1268,7 @@ type ListSkusRequest struct {
 
 func (x *ListSkusRequest) Reset() {
 	*x = ListSkusRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[13]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1071,7 +1280,7 @@ func (x *ListSkusRequest) String() string {
 func (*ListSkusRequest) ProtoMessage() {}
 
 func (x *ListSkusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[13]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1084,7 +1293,7 @@ func (x *ListSkusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSkusRequest.ProtoReflect.Descriptor instead.
 func (*ListSkusRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{13}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListSkusRequest) GetPageSize() int32 {
@@ -1121,7 +1330,7 @@ type ListSkusResponse struct {
 
 func (x *ListSkusResponse) Reset() {
 	*x = ListSkusResponse{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[14]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1342,7 @@ func (x *ListSkusResponse) String() string {
 func (*ListSkusResponse) ProtoMessage() {}
 
 func (x *ListSkusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[14]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1355,7 @@ func (x *ListSkusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSkusResponse.ProtoReflect.Descriptor instead.
 func (*ListSkusResponse) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{14}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListSkusResponse) GetSkus() []*Sku {
@@ -1176,7 +1385,7 @@ type DeleteSkuRequest struct {
 
 func (x *DeleteSkuRequest) Reset() {
 	*x = DeleteSkuRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[15]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1397,7 @@ func (x *DeleteSkuRequest) String() string {
 func (*DeleteSkuRequest) ProtoMessage() {}
 
 func (x *DeleteSkuRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[15]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1410,7 @@ func (x *DeleteSkuRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSkuRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSkuRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{15}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DeleteSkuRequest) GetSku() string {
@@ -1233,7 +1442,7 @@ type PutChannelRequest struct {
 
 func (x *PutChannelRequest) Reset() {
 	*x = PutChannelRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[16]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1245,7 +1454,7 @@ func (x *PutChannelRequest) String() string {
 func (*PutChannelRequest) ProtoMessage() {}
 
 func (x *PutChannelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[16]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1258,7 +1467,7 @@ func (x *PutChannelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutChannelRequest.ProtoReflect.Descriptor instead.
 func (*PutChannelRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{16}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PutChannelRequest) GetId() string {
@@ -1293,7 +1502,7 @@ type GetChannelRequest struct {
 
 func (x *GetChannelRequest) Reset() {
 	*x = GetChannelRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[17]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1305,7 +1514,7 @@ func (x *GetChannelRequest) String() string {
 func (*GetChannelRequest) ProtoMessage() {}
 
 func (x *GetChannelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[17]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1318,7 +1527,7 @@ func (x *GetChannelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetChannelRequest.ProtoReflect.Descriptor instead.
 func (*GetChannelRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{17}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetChannelRequest) GetId() string {
@@ -1341,7 +1550,7 @@ type ListChannelsRequest struct {
 
 func (x *ListChannelsRequest) Reset() {
 	*x = ListChannelsRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[18]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1353,7 +1562,7 @@ func (x *ListChannelsRequest) String() string {
 func (*ListChannelsRequest) ProtoMessage() {}
 
 func (x *ListChannelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[18]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1366,7 +1575,7 @@ func (x *ListChannelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChannelsRequest.ProtoReflect.Descriptor instead.
 func (*ListChannelsRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{18}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListChannelsRequest) GetPageSize() int32 {
@@ -1396,7 +1605,7 @@ type ListChannelsResponse struct {
 
 func (x *ListChannelsResponse) Reset() {
 	*x = ListChannelsResponse{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[19]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1617,7 @@ func (x *ListChannelsResponse) String() string {
 func (*ListChannelsResponse) ProtoMessage() {}
 
 func (x *ListChannelsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[19]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1630,7 @@ func (x *ListChannelsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChannelsResponse.ProtoReflect.Descriptor instead.
 func (*ListChannelsResponse) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{19}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListChannelsResponse) GetChannels() []*Channel {
@@ -1451,7 +1660,7 @@ type DeleteChannelRequest struct {
 
 func (x *DeleteChannelRequest) Reset() {
 	*x = DeleteChannelRequest{}
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[20]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1463,7 +1672,7 @@ func (x *DeleteChannelRequest) String() string {
 func (*DeleteChannelRequest) ProtoMessage() {}
 
 func (x *DeleteChannelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_catalog_proto_msgTypes[20]
+	mi := &file_entrepot_v1_catalog_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1476,7 +1685,7 @@ func (x *DeleteChannelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteChannelRequest.ProtoReflect.Descriptor instead.
 func (*DeleteChannelRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{20}
+	return file_entrepot_v1_catalog_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeleteChannelRequest) GetId() string {
@@ -1497,12 +1706,12 @@ var File_entrepot_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_entrepot_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x19entrepot/v1/catalog.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x15entrepot/v1/key.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x01\n" +
+	"\x19entrepot/v1/catalog.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x16entrepot/v1/file.proto\x1a\x15entrepot/v1/key.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x01\n" +
 	"\x04Shop\x12\x16\n" +
 	"\x06ledger\x18\x01 \x01(\tR\x06ledger\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\x12\x1b\n" +
 	"\ttime_zone\x18\x03 \x01(\tR\btimeZone\x12(\n" +
-	"\x06caller\x18\x04 \x01(\v2\x10.entrepot.v1.KeyR\x06caller\"\x8b\x05\n" +
+	"\x06caller\x18\x04 \x01(\v2\x10.entrepot.v1.KeyR\x06caller\"\xb2\x06\n" +
 	"\tWarehouse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12/\n" +
@@ -1521,12 +1730,31 @@ const file_entrepot_v1_catalog_proto_rawDesc = "" +
 	"\bsync_lag\x18\f \x01(\v2\x19.google.protobuf.DurationR\asyncLag\x12\x14\n" +
 	"\x05stale\x18\r \x01(\bR\x05stale\x12;\n" +
 	"\vcreate_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"F\n" +
+	"createTime\x12>\n" +
+	"\rfile_settings\x18\x0f \x01(\v2\x19.entrepot.v1.FileSettingsR\ffileSettings\x12+\n" +
+	"\x04sync\x18\x10 \x01(\v2\x17.entrepot.v1.SyncSourceR\x04sync\x128\n" +
+	"\vsync_status\x18\x11 \x01(\v2\x17.entrepot.v1.SyncStatusR\n" +
+	"syncStatus\"F\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bSELF_RUN\x10\x01\x12\f\n" +
 	"\bSUPPLIER\x10\x02\x12\f\n" +
-	"\bOVERSEAS\x10\x03\"\xa9\x01\n" +
+	"\bOVERSEAS\x10\x03\"\xaa\x01\n" +
+	"\n" +
+	"SyncSource\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06folder\x18\x02 \x01(\tR\x06folder\x125\n" +
+	"\binterval\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\binterval\x12\x1a\n" +
+	"\bcomplete\x18\x04 \x01(\bR\bcomplete\x12\x1f\n" +
+	"\vcreate_skus\x18\x05 \x01(\bR\n" +
+	"createSkus\"\xf1\x01\n" +
+	"\n" +
+	"SyncStatus\x12=\n" +
+	"\fattempt_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vattemptTime\x125\n" +
+	"\bdue_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\adueTime\x127\n" +
+	"\tfile_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\bfileTime\x12\x18\n" +
+	"\afailure\x18\x04 \x01(\tR\afailure\x12\x1a\n" +
+	"\bfailures\x18\x05 \x01(\x05R\bfailures\"\xa9\x01\n" +
 	"\x03Sku\x12\x10\n" +
 	"\x03sku\x18\x01 \x01(\tR\x03sku\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n" +
@@ -1544,7 +1772,7 @@ const file_entrepot_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"warehouses\x18\x02 \x03(\tR\n" +
 	"warehouses\"\x10\n" +
-	"\x0eGetShopRequest\"\xb7\x03\n" +
+	"\x0eGetShopRequest\"\xa4\x04\n" +
 	"\x13PutWarehouseRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12/\n" +
@@ -1559,7 +1787,9 @@ const file_entrepot_v1_catalog_proto_rawDesc = "" +
 	"\x0ewebhook_secret\x18\n" +
 	" \x01(\tH\x00R\rwebhookSecret\x88\x01\x01\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\v \x01(\tR\trequestIdB\x11\n" +
+	"request_id\x18\v \x01(\tR\trequestId\x12>\n" +
+	"\rfile_settings\x18\f \x01(\v2\x19.entrepot.v1.FileSettingsR\ffileSettings\x12+\n" +
+	"\x04sync\x18\r \x01(\v2\x17.entrepot.v1.SyncSourceR\x04syncB\x11\n" +
 	"\x0f_webhook_secret\"%\n" +
 	"\x13GetWarehouseRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x84\x01\n" +
@@ -1651,86 +1881,98 @@ func file_entrepot_v1_catalog_proto_rawDescGZIP() []byte {
 }
 
 var file_entrepot_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_entrepot_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_entrepot_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_entrepot_v1_catalog_proto_goTypes = []any{
 	(Warehouse_Kind)(0),            // 0: entrepot.v1.Warehouse.Kind
 	(*Shop)(nil),                   // 1: entrepot.v1.Shop
 	(*Warehouse)(nil),              // 2: entrepot.v1.Warehouse
-	(*Sku)(nil),                    // 3: entrepot.v1.Sku
-	(*Alias)(nil),                  // 4: entrepot.v1.Alias
-	(*Channel)(nil),                // 5: entrepot.v1.Channel
-	(*GetShopRequest)(nil),         // 6: entrepot.v1.GetShopRequest
-	(*PutWarehouseRequest)(nil),    // 7: entrepot.v1.PutWarehouseRequest
-	(*GetWarehouseRequest)(nil),    // 8: entrepot.v1.GetWarehouseRequest
-	(*ListWarehousesRequest)(nil),  // 9: entrepot.v1.ListWarehousesRequest
-	(*ListWarehousesResponse)(nil), // 10: entrepot.v1.ListWarehousesResponse
-	(*DeleteWarehouseRequest)(nil), // 11: entrepot.v1.DeleteWarehouseRequest
-	(*PutSkuRequest)(nil),          // 12: entrepot.v1.PutSkuRequest
-	(*GetSkuRequest)(nil),          // 13: entrepot.v1.GetSkuRequest
-	(*ListSkusRequest)(nil),        // 14: entrepot.v1.ListSkusRequest
-	(*ListSkusResponse)(nil),       // 15: entrepot.v1.ListSkusResponse
-	(*DeleteSkuRequest)(nil),       // 16: entrepot.v1.DeleteSkuRequest
-	(*PutChannelRequest)(nil),      // 17: entrepot.v1.PutChannelRequest
-	(*GetChannelRequest)(nil),      // 18: entrepot.v1.GetChannelRequest
-	(*ListChannelsRequest)(nil),    // 19: entrepot.v1.ListChannelsRequest
-	(*ListChannelsResponse)(nil),   // 20: entrepot.v1.ListChannelsResponse
-	(*DeleteChannelRequest)(nil),   // 21: entrepot.v1.DeleteChannelRequest
-	(*Key)(nil),                    // 22: entrepot.v1.Key
-	(*durationpb.Duration)(nil),    // 23: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*Line)(nil),                   // 25: entrepot.v1.Line
-	(*emptypb.Empty)(nil),          // 26: google.protobuf.Empty
+	(*SyncSource)(nil),             // 3: entrepot.v1.SyncSource
+	(*SyncStatus)(nil),             // 4: entrepot.v1.SyncStatus
+	(*Sku)(nil),                    // 5: entrepot.v1.Sku
+	(*Alias)(nil),                  // 6: entrepot.v1.Alias
+	(*Channel)(nil),                // 7: entrepot.v1.Channel
+	(*GetShopRequest)(nil),         // 8: entrepot.v1.GetShopRequest
+	(*PutWarehouseRequest)(nil),    // 9: entrepot.v1.PutWarehouseRequest
+	(*GetWarehouseRequest)(nil),    // 10: entrepot.v1.GetWarehouseRequest
+	(*ListWarehousesRequest)(nil),  // 11: entrepot.v1.ListWarehousesRequest
+	(*ListWarehousesResponse)(nil), // 12: entrepot.v1.ListWarehousesResponse
+	(*DeleteWarehouseRequest)(nil), // 13: entrepot.v1.DeleteWarehouseRequest
+	(*PutSkuRequest)(nil),          // 14: entrepot.v1.PutSkuRequest
+	(*GetSkuRequest)(nil),          // 15: entrepot.v1.GetSkuRequest
+	(*ListSkusRequest)(nil),        // 16: entrepot.v1.ListSkusRequest
+	(*ListSkusResponse)(nil),       // 17: entrepot.v1.ListSkusResponse
+	(*DeleteSkuRequest)(nil),       // 18: entrepot.v1.DeleteSkuRequest
+	(*PutChannelRequest)(nil),      // 19: entrepot.v1.PutChannelRequest
+	(*GetChannelRequest)(nil),      // 20: entrepot.v1.GetChannelRequest
+	(*ListChannelsRequest)(nil),    // 21: entrepot.v1.ListChannelsRequest
+	(*ListChannelsResponse)(nil),   // 22: entrepot.v1.ListChannelsResponse
+	(*DeleteChannelRequest)(nil),   // 23: entrepot.v1.DeleteChannelRequest
+	(*Key)(nil),                    // 24: entrepot.v1.Key
+	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
+	(*FileSettings)(nil),           // 27: entrepot.v1.FileSettings
+	(*Line)(nil),                   // 28: entrepot.v1.Line
+	(*emptypb.Empty)(nil),          // 29: google.protobuf.Empty
 }
 var file_entrepot_v1_catalog_proto_depIdxs = []int32{
-	22, // 0: entrepot.v1.Shop.caller:type_name -> entrepot.v1.Key
+	24, // 0: entrepot.v1.Shop.caller:type_name -> entrepot.v1.Key
 	0,  // 1: entrepot.v1.Warehouse.kind:type_name -> entrepot.v1.Warehouse.Kind
-	23, // 2: entrepot.v1.Warehouse.stale_after:type_name -> google.protobuf.Duration
-	23, // 3: entrepot.v1.Warehouse.oversold_grace:type_name -> google.protobuf.Duration
-	24, // 4: entrepot.v1.Warehouse.report_time:type_name -> google.protobuf.Timestamp
-	23, // 5: entrepot.v1.Warehouse.sync_lag:type_name -> google.protobuf.Duration
-	24, // 6: entrepot.v1.Warehouse.create_time:type_name -> google.protobuf.Timestamp
-	4,  // 7: entrepot.v1.Sku.aliases:type_name -> entrepot.v1.Alias
-	25, // 8: entrepot.v1.Sku.components:type_name -> entrepot.v1.Line
-	0,  // 9: entrepot.v1.PutWarehouseRequest.kind:type_name -> entrepot.v1.Warehouse.Kind
-	23, // 10: entrepot.v1.PutWarehouseRequest.stale_after:type_name -> google.protobuf.Duration
-	23, // 11: entrepot.v1.PutWarehouseRequest.oversold_grace:type_name -> google.protobuf.Duration
-	0,  // 12: entrepot.v1.ListWarehousesRequest.kind:type_name -> entrepot.v1.Warehouse.Kind
-	2,  // 13: entrepot.v1.ListWarehousesResponse.warehouses:type_name -> entrepot.v1.Warehouse
-	4,  // 14: entrepot.v1.PutSkuRequest.aliases:type_name -> entrepot.v1.Alias
-	25, // 15: entrepot.v1.PutSkuRequest.components:type_name -> entrepot.v1.Line
-	3,  // 16: entrepot.v1.ListSkusResponse.skus:type_name -> entrepot.v1.Sku
-	5,  // 17: entrepot.v1.ListChannelsResponse.channels:type_name -> entrepot.v1.Channel
-	6,  // 18: entrepot.v1.CatalogService.GetShop:input_type -> entrepot.v1.GetShopRequest
-	7,  // 19: entrepot.v1.CatalogService.PutWarehouse:input_type -> entrepot.v1.PutWarehouseRequest
-	8,  // 20: entrepot.v1.CatalogService.GetWarehouse:input_type -> entrepot.v1.GetWarehouseRequest
-	9,  // 21: entrepot.v1.CatalogService.ListWarehouses:input_type -> entrepot.v1.ListWarehousesRequest
-	11, // 22: entrepot.v1.CatalogService.DeleteWarehouse:input_type -> entrepot.v1.DeleteWarehouseRequest
-	12, // 23: entrepot.v1.CatalogService.PutSku:input_type -> entrepot.v1.PutSkuRequest
-	13, // 24: entrepot.v1.CatalogService.GetSku:input_type -> entrepot.v1.GetSkuRequest
-	14, // 25: entrepot.v1.CatalogService.ListSkus:input_type -> entrepot.v1.ListSkusRequest
-	16, // 26: entrepot.v1.CatalogService.DeleteSku:input_type -> entrepot.v1.DeleteSkuRequest
-	17, // 27: entrepot.v1.CatalogService.PutChannel:input_type -> entrepot.v1.PutChannelRequest
-	18, // 28: entrepot.v1.CatalogService.GetChannel:input_type -> entrepot.v1.GetChannelRequest
-	19, // 29: entrepot.v1.CatalogService.ListChannels:input_type -> entrepot.v1.ListChannelsRequest
-	21, // 30: entrepot.v1.CatalogService.DeleteChannel:input_type -> entrepot.v1.DeleteChannelRequest
-	1,  // 31: entrepot.v1.CatalogService.GetShop:output_type -> entrepot.v1.Shop
-	2,  // 32: entrepot.v1.CatalogService.PutWarehouse:output_type -> entrepot.v1.Warehouse
-	2,  // 33: entrepot.v1.CatalogService.GetWarehouse:output_type -> entrepot.v1.Warehouse
-	10, // 34: entrepot.v1.CatalogService.ListWarehouses:output_type -> entrepot.v1.ListWarehousesResponse
-	26, // 35: entrepot.v1.CatalogService.DeleteWarehouse:output_type -> google.protobuf.Empty
-	3,  // 36: entrepot.v1.CatalogService.PutSku:output_type -> entrepot.v1.Sku
-	3,  // 37: entrepot.v1.CatalogService.GetSku:output_type -> entrepot.v1.Sku
-	15, // 38: entrepot.v1.CatalogService.ListSkus:output_type -> entrepot.v1.ListSkusResponse
-	26, // 39: entrepot.v1.CatalogService.DeleteSku:output_type -> google.protobuf.Empty
-	5,  // 40: entrepot.v1.CatalogService.PutChannel:output_type -> entrepot.v1.Channel
-	5,  // 41: entrepot.v1.CatalogService.GetChannel:output_type -> entrepot.v1.Channel
-	20, // 42: entrepot.v1.CatalogService.ListChannels:output_type -> entrepot.v1.ListChannelsResponse
-	26, // 43: entrepot.v1.CatalogService.DeleteChannel:output_type -> google.protobuf.Empty
-	31, // [31:44] is the sub-list for method output_type
-	18, // [18:31] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	25, // 2: entrepot.v1.Warehouse.stale_after:type_name -> google.protobuf.Duration
+	25, // 3: entrepot.v1.Warehouse.oversold_grace:type_name -> google.protobuf.Duration
+	26, // 4: entrepot.v1.Warehouse.report_time:type_name -> google.protobuf.Timestamp
+	25, // 5: entrepot.v1.Warehouse.sync_lag:type_name -> google.protobuf.Duration
+	26, // 6: entrepot.v1.Warehouse.create_time:type_name -> google.protobuf.Timestamp
+	27, // 7: entrepot.v1.Warehouse.file_settings:type_name -> entrepot.v1.FileSettings
+	3,  // 8: entrepot.v1.Warehouse.sync:type_name -> entrepot.v1.SyncSource
+	4,  // 9: entrepot.v1.Warehouse.sync_status:type_name -> entrepot.v1.SyncStatus
+	25, // 10: entrepot.v1.SyncSource.interval:type_name -> google.protobuf.Duration
+	26, // 11: entrepot.v1.SyncStatus.attempt_time:type_name -> google.protobuf.Timestamp
+	26, // 12: entrepot.v1.SyncStatus.due_time:type_name -> google.protobuf.Timestamp
+	26, // 13: entrepot.v1.SyncStatus.file_time:type_name -> google.protobuf.Timestamp
+	6,  // 14: entrepot.v1.Sku.aliases:type_name -> entrepot.v1.Alias
+	28, // 15: entrepot.v1.Sku.components:type_name -> entrepot.v1.Line
+	0,  // 16: entrepot.v1.PutWarehouseRequest.kind:type_name -> entrepot.v1.Warehouse.Kind
+	25, // 17: entrepot.v1.PutWarehouseRequest.stale_after:type_name -> google.protobuf.Duration
+	25, // 18: entrepot.v1.PutWarehouseRequest.oversold_grace:type_name -> google.protobuf.Duration
+	27, // 19: entrepot.v1.PutWarehouseRequest.file_settings:type_name -> entrepot.v1.FileSettings
+	3,  // 20: entrepot.v1.PutWarehouseRequest.sync:type_name -> entrepot.v1.SyncSource
+	0,  // 21: entrepot.v1.ListWarehousesRequest.kind:type_name -> entrepot.v1.Warehouse.Kind
+	2,  // 22: entrepot.v1.ListWarehousesResponse.warehouses:type_name -> entrepot.v1.Warehouse
+	6,  // 23: entrepot.v1.PutSkuRequest.aliases:type_name -> entrepot.v1.Alias
+	28, // 24: entrepot.v1.PutSkuRequest.components:type_name -> entrepot.v1.Line
+	5,  // 25: entrepot.v1.ListSkusResponse.skus:type_name -> entrepot.v1.Sku
+	7,  // 26: entrepot.v1.ListChannelsResponse.channels:type_name -> entrepot.v1.Channel
+	8,  // 27: entrepot.v1.CatalogService.GetShop:input_type -> entrepot.v1.GetShopRequest
+	9,  // 28: entrepot.v1.CatalogService.PutWarehouse:input_type -> entrepot.v1.PutWarehouseRequest
+	10, // 29: entrepot.v1.CatalogService.GetWarehouse:input_type -> entrepot.v1.GetWarehouseRequest
+	11, // 30: entrepot.v1.CatalogService.ListWarehouses:input_type -> entrepot.v1.ListWarehousesRequest
+	13, // 31: entrepot.v1.CatalogService.DeleteWarehouse:input_type -> entrepot.v1.DeleteWarehouseRequest
+	14, // 32: entrepot.v1.CatalogService.PutSku:input_type -> entrepot.v1.PutSkuRequest
+	15, // 33: entrepot.v1.CatalogService.GetSku:input_type -> entrepot.v1.GetSkuRequest
+	16, // 34: entrepot.v1.CatalogService.ListSkus:input_type -> entrepot.v1.ListSkusRequest
+	18, // 35: entrepot.v1.CatalogService.DeleteSku:input_type -> entrepot.v1.DeleteSkuRequest
+	19, // 36: entrepot.v1.CatalogService.PutChannel:input_type -> entrepot.v1.PutChannelRequest
+	20, // 37: entrepot.v1.CatalogService.GetChannel:input_type -> entrepot.v1.GetChannelRequest
+	21, // 38: entrepot.v1.CatalogService.ListChannels:input_type -> entrepot.v1.ListChannelsRequest
+	23, // 39: entrepot.v1.CatalogService.DeleteChannel:input_type -> entrepot.v1.DeleteChannelRequest
+	1,  // 40: entrepot.v1.CatalogService.GetShop:output_type -> entrepot.v1.Shop
+	2,  // 41: entrepot.v1.CatalogService.PutWarehouse:output_type -> entrepot.v1.Warehouse
+	2,  // 42: entrepot.v1.CatalogService.GetWarehouse:output_type -> entrepot.v1.Warehouse
+	12, // 43: entrepot.v1.CatalogService.ListWarehouses:output_type -> entrepot.v1.ListWarehousesResponse
+	29, // 44: entrepot.v1.CatalogService.DeleteWarehouse:output_type -> google.protobuf.Empty
+	5,  // 45: entrepot.v1.CatalogService.PutSku:output_type -> entrepot.v1.Sku
+	5,  // 46: entrepot.v1.CatalogService.GetSku:output_type -> entrepot.v1.Sku
+	17, // 47: entrepot.v1.CatalogService.ListSkus:output_type -> entrepot.v1.ListSkusResponse
+	29, // 48: entrepot.v1.CatalogService.DeleteSku:output_type -> google.protobuf.Empty
+	7,  // 49: entrepot.v1.CatalogService.PutChannel:output_type -> entrepot.v1.Channel
+	7,  // 50: entrepot.v1.CatalogService.GetChannel:output_type -> entrepot.v1.Channel
+	22, // 51: entrepot.v1.CatalogService.ListChannels:output_type -> entrepot.v1.ListChannelsResponse
+	29, // 52: entrepot.v1.CatalogService.DeleteChannel:output_type -> google.protobuf.Empty
+	40, // [40:53] is the sub-list for method output_type
+	27, // [27:40] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_entrepot_v1_catalog_proto_init() }
@@ -1739,15 +1981,16 @@ func file_entrepot_v1_catalog_proto_init() {
 		return
 	}
 	file_entrepot_v1_common_proto_init()
+	file_entrepot_v1_file_proto_init()
 	file_entrepot_v1_key_proto_init()
-	file_entrepot_v1_catalog_proto_msgTypes[6].OneofWrappers = []any{}
+	file_entrepot_v1_catalog_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_entrepot_v1_catalog_proto_rawDesc), len(file_entrepot_v1_catalog_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

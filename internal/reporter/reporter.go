@@ -1,0 +1,127 @@
+// Package reporter takes in reports of any length: it checks them whole, then applies them in slices between orders.
+package reporter
+
+import (
+	"context"
+	"crypto/rand"
+	"iter"
+
+	"github.com/entrepot-inventory/entrepot/internal/cache"
+	"github.com/entrepot-inventory/entrepot/internal/committer"
+	"github.com/entrepot-inventory/entrepot/internal/store"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+const (
+	// MaxListed is how many changes and unknown codes a Result spells out.
+	MaxListed = 1000
+	// readLines is how many lines one query is about.
+	readLines = 1000
+)
+
+// Reporter applies reports to a ledger.
+type Reporter struct {
+	Store     *store.Store
+	Committer *committer.Committer
+}
+
+// Result is what a report did or, in a dry run, would do.
+type Result struct {
+	warehouse.ReportRecord
+	Changes  []warehouse.Change
+	Unknown  []warehouse.Name
+	Repeated bool
+}
+
+func (r *Result) list(changes []warehouse.Change) {
+	r.Changes = append(r.Changes, changes[:min(len(changes), MaxListed-len(r.Changes))]...)
+}
+
+// Progress is how far a call has come. Total is zero while the lines are being checked, since they are not counted ahead.
+type Progress struct{ Done, Total int }
+
+// call is some reports that stand or fall together until they are applied.
+type call struct {
+	Reporter
+	envelope warehouse.Envelope
+	head     warehouse.Head
+	content  warehouse.Hash
+	progress Progress
+	notify   func(Progress)
+}
+
+// Apply checks every report, of one warehouse each, and then applies them in turn. notify may be nil.
+//
+// A call that is interrupted may be made again. With a request id it goes on where it stopped; without one, the
+// levels that it had reached are found unchanged.
+func (r Reporter) Apply(ctx context.Context, envelope warehouse.Envelope, reports []warehouse.Report, notify func(Progress)) ([]Result, error) {
+	head, err := r.Store.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &call{Reporter: r, envelope: envelope, head: head, notify: notify}
+	plans := make([]*plan, len(reports))
+	for i, report := range reports {
+		if plans[i], err = c.plan(ctx, report); err != nil {
+			return nil, err
+		}
+	}
+	id := envelope.RequestID
+	if id == "" {
+		id = warehouse.ID(rand.Text())
+	}
+	c.progress = Progress{}
+	for _, p := range plans {
+		if err := c.judge(ctx, p, id); err != nil {
+			return nil, err
+		}
+		c.progress.Total += len(p.counts)
+	}
+	step, results := c.apply, make([]Result, len(plans))
+	if envelope.DryRun {
+		step = c.preview
+	}
+	for i, p := range plans {
+		if err := step(ctx, p); err != nil {
+			return nil, err
+		}
+		results[i] = p.result
+	}
+	return results, nil
+}
+
+func (c *call) advance(lines int) {
+	if c.progress.Done += lines; c.notify != nil {
+		c.notify(c.progress)
+	}
+}
+
+// Read answers a query from the database itself. Through the node's cache, a long file would push out the rows that sell.
+func Read[A any](ctx context.Context, s *store.Store, head warehouse.Head, caller warehouse.Caller, query warehouse.Query[A]) (A, error) {
+	return cache.Ask(ctx, cache.New(1, head), s, caller, query)
+}
+
+func ask[A any](ctx context.Context, c *call, query warehouse.Query[A]) (A, error) {
+	return Read(ctx, c.Store, c.head, c.envelope.Caller, query)
+}
+
+// chunks yields the lines some at a time, in a slice that it uses again.
+func chunks(lines iter.Seq[warehouse.ReportLine]) iter.Seq[[]warehouse.ReportLine] {
+	return func(yield func([]warehouse.ReportLine) bool) {
+		if lines == nil {
+			return
+		}
+		var chunk []warehouse.ReportLine
+		for line := range lines {
+			if chunk = append(chunk, line); len(chunk) == readLines {
+				if !yield(chunk) {
+					return
+				}
+				chunk = chunk[:0]
+			}
+		}
+		if len(chunk) > 0 {
+			yield(chunk)
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package warehouse
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/shopspring/decimal"
+)
+
+// HarmlessEmptied is how many levels any report may empty.
+const HarmlessEmptied = 10
+
+// CheckReport is the query that checks a report, its lines aside, and fills in its defaults.
+type CheckReport struct{ Report }
+
+// Answer implements Query.
+func (q CheckReport) Answer(tx *Tx) (Report, error) {
+	report := q.Report
+	home, homeErr := tx.workplace(q.Warehouse)
+	asOf, timeErr := tx.past("as_of", q.AsOf)
+	if q.AsOf == 0 {
+		timeErr = Refuse(Invalid, "as_of is required: give the time at which the stock was counted, so that sales since then are kept")
+	}
+	report.Warehouse, report.AsOf, report.Basis = home.ID, asOf, cmp.Or(q.Basis, OnHand)
+	report.CreateSKUs = q.CreateSKUs && !tx.envelope.Caller.Outsider
+	return report, cmp.Or(homeErr, timeErr, checkOneOf("basis", report.Basis, OnHand, NetOfPicking), checkText("name", q.Source))
+}
+
+// ResolveLines is the query that checks some lines of a checked report, and reads their codes as its warehouse means them.
+type ResolveLines struct {
+	Report Report
+	Lines  []ReportLine
+	// First is the position of the first of them in the report.
+	First int
+}
+
+// Resolved is lines as counts of SKUs, and the codes that have none.
+type Resolved struct {
+	Counts  []Count
+	Unknown []Name
+}
+
+// Answer implements Query.
+func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
+	resolved := Resolved{Counts: make([]Count, 0, len(q.Lines))}
+	for i, line := range q.Lines {
+		unitCost, costErr := line.UnitCost.Checked("unit_cost")
+		asOf, timeErr := tx.past("as_of", line.AsOf)
+		quantity := max(0, line.Quantity)
+		if err := cmp.Or(line.Code.Check("sku"), checkQuantity("quantity", quantity, 0), costErr, timeErr); err != nil {
+			if line.Row > 0 {
+				return Resolved{}, Refuse(Invalid, "row %d: %v", line.Row, err)
+			}
+			return Resolved{}, Refuse(Invalid, "lines[%d].%v", q.First+i, err)
+		}
+		sku, units, found := tx.resolve(line.Code, q.Report.Warehouse)
+		if !found {
+			sku, units = SKU{Code: line.Code.trimmed()}, 1
+		}
+		if sku.IsBundle() || !found && !q.Report.CreateSKUs {
+			resolved.Unknown = append(resolved.Unknown, line.Code.trimmed())
+			continue
+		}
+		resolved.Counts = append(resolved.Counts, Count{
+			SKU: sku.Code, Quantity: quantity * units, UnitCost: unitCost.per(units), AsOf: cmp.Or(asOf, q.Report.AsOf),
+			key: sku.Code.Key(), position: q.First + i,
+		})
+	}
+	return resolved, nil
+}
+
+// SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
+func SumCounts(counts []Count) ([]Count, error) {
+	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(a.key, b.key), a.position-b.position) })
+	summed := counts[:0]
+	for _, count := range counts {
+		if last := len(summed) - 1; last >= 0 && summed[last].key == count.key {
+			summed[last].add(count)
+		} else {
+			summed = append(summed, count)
+		}
+		if summed[len(summed)-1].Quantity > maxQuantity {
+			return nil, Refuse(Invalid, "lines add up to more than %d units of %q: check the quantities, and the units of its aliases", maxQuantity, count.SKU)
+		}
+	}
+	return summed, nil
+}
+
+// add takes in another bin of the same SKU. Costs that differ are averaged by quantity.
+func (c *Count) add(bin Count) {
+	if c.UnitCost != "" && bin.UnitCost != "" && c.UnitCost != bin.UnitCost && bin.Quantity > 0 {
+		value := c.UnitCost.Decimal().Mul(decimal.NewFromInt(c.Quantity)).Add(bin.UnitCost.Decimal().Mul(decimal.NewFromInt(bin.Quantity)))
+		c.UnitCost = MoneyOf(value).per(c.Quantity + bin.Quantity)
+	}
+	c.Quantity, c.UnitCost, c.AsOf = c.Quantity+bin.Quantity, cmp.Or(c.UnitCost, bin.UnitCost), min(c.AsOf, bin.AsOf)
+}
+
+func searchCounts(summed []Count, key string) (int, bool) {
+	return slices.BinarySearchFunc(summed, key, func(count Count, key string) int { return cmp.Compare(count.key, key) })
+}
+
+// Absent returns a count of 0 for each of some SKUs that a complete report's summed counts leave out.
+func (r Report) Absent(summed []Count, skus []Name) (zeros []Count) {
+	for _, sku := range skus {
+		key := sku.Key()
+		if _, listed := searchCounts(summed, key); !listed {
+			zeros = append(zeros, Count{SKU: sku, AsOf: r.AsOf, key: key})
+		}
+	}
+	return zeros
+}
+
+// PreviewCounts is the query for what some counts of a checked report would do.
+type PreviewCounts struct {
+	Report Report
+	Counts []Count
+}
+
+// Preview is what counts would do.
+type Preview struct {
+	Tally
+	Changes []Change
+	// Emptied is how many stocked levels would be left with nothing.
+	Emptied int
+}
+
+// Answer implements Query.
+func (q PreviewCounts) Answer(tx *Tx) (preview Preview, err error) {
+	for _, count := range q.Counts {
+		level := tx.level(Place{count.SKU, q.Report.Warehouse})
+		verdict := tx.judge(level, count, q.Report.Basis)
+		if preview.Add(verdict.tally()); verdict.correction == 0 {
+			continue
+		}
+		preview.Changes = append(preview.Changes, Change{count.SKU, level.Available, level.Available + verdict.correction})
+		if counted := level.counted(q.Report.Basis); count.Quantity == 0 && counted > 0 && counted+verdict.correction <= 0 {
+			preview.Emptied++
+		}
+	}
+	return preview, nil
+}
+
+// CheckEmptied refuses a report that looks like a file cut short. stocked is how many levels have units on hand.
+func (r Report) CheckEmptied(emptied, stocked int) error {
+	if r.Force || emptied <= HarmlessEmptied || 2*emptied <= stocked {
+		return nil
+	}
+	return &Refusal{
+		Reason: SuspiciousReport,
+		Message: fmt.Sprintf("the report would empty %d of the %d stocked levels in warehouse %q: check that it is whole, and if it is, send it again with force",
+			emptied, stocked, r.Warehouse),
+		Metadata: map[string]string{"emptied": fmt.Sprint(emptied), "stocked": fmt.Sprint(stocked)},
+	}
+}
+
+// Chain returns the fingerprint of some content that is followed by this report, its lines aside.
+func (r Report) Chain(previous Hash) Hash {
+	return hashOf(appendContent(appendText(nil, previous), reflect.ValueOf(r)))
+}
+
+// ChainLines returns the fingerprint of some content that is followed by these lines.
+func ChainLines(previous Hash, lines []ReportLine) Hash {
+	return hashOf(appendContent(appendText(nil, previous), reflect.ValueOf(lines)))
+}
+
+// Record returns the record that a checked report starts with. The same call finds the same record again.
+func (r Report) Record(call ID, content Hash) ReportRecord {
+	id := hashOf(appendText(appendText(appendText(nil, call.Key()), content), r.Warehouse.Key()))
+	return ReportRecord{ID: ID(id), Warehouse: r.Warehouse, AsOf: r.AsOf, Basis: r.Basis, Complete: r.Complete, Source: r.Source}
+}
