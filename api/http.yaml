@@ -128,6 +128,11 @@ http:
       body: "*"
     - selector: entrepot.v1.OperationsService.ListOrderCounts
       get: /v1/order-counts
+    - selector: entrepot.v1.ReportService.ReportStock
+      post: /v1/warehouses/{id}:report
+      body: "*"
+    - selector: entrepot.v1.ReportService.ListReports
+      get: /v1/reports
     - selector: entrepot.v1.ReservationService.CreateReservation
       post: /v1/reservations
       body: "*"

@@ -36,6 +36,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/ordercost"
 	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
+	"github.com/entrepot-inventory/entrepot/ent/report"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
@@ -100,6 +101,8 @@ type Client struct {
 	Period *PeriodClient
 	// RefundCount is the client for interacting with the RefundCount builders.
 	RefundCount *RefundCountClient
+	// Report is the client for interacting with the Report builders.
+	Report *ReportClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Reservation is the client for interacting with the Reservation builders.
@@ -159,6 +162,7 @@ func (c *Client) init() {
 	c.OrderCost = NewOrderCostClient(c.config)
 	c.Period = NewPeriodClient(c.config)
 	c.RefundCount = NewRefundCountClient(c.config)
+	c.Report = NewReportClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
 	c.SKU = NewSKUClient(c.config)
@@ -286,6 +290,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		OrderCost:     NewOrderCostClient(cfg),
 		Period:        NewPeriodClient(cfg),
 		RefundCount:   NewRefundCountClient(cfg),
+		Report:        NewReportClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
@@ -340,6 +345,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		OrderCost:     NewOrderCostClient(cfg),
 		Period:        NewPeriodClient(cfg),
 		RefundCount:   NewRefundCountClient(cfg),
+		Report:        NewReportClient(cfg),
 		Request:       NewRequestClient(cfg),
 		Reservation:   NewReservationClient(cfg),
 		SKU:           NewSKUClient(cfg),
@@ -385,7 +391,7 @@ func (c *Client) Use(hooks ...Hook) {
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
 		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
 		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
-		c.Period, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.Period, c.RefundCount, c.Report, c.Request, c.Reservation, c.SKU, c.Sale,
 		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
 		c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
@@ -400,7 +406,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
 		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
 		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
-		c.Period, c.RefundCount, c.Request, c.Reservation, c.SKU, c.Sale,
+		c.Period, c.RefundCount, c.Report, c.Request, c.Reservation, c.SKU, c.Sale,
 		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
 		c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
@@ -455,6 +461,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Period.mutate(ctx, m)
 	case *RefundCountMutation:
 		return c.RefundCount.mutate(ctx, m)
+	case *ReportMutation:
+		return c.Report.mutate(ctx, m)
 	case *RequestMutation:
 		return c.Request.mutate(ctx, m)
 	case *ReservationMutation:
@@ -3412,6 +3420,139 @@ func (c *RefundCountClient) mutate(ctx context.Context, m *RefundCountMutation) 
 	}
 }
 
+// ReportClient is a client for the Report schema.
+type ReportClient struct {
+	config
+}
+
+// NewReportClient returns a client for the Report from the given config.
+func NewReportClient(c config) *ReportClient {
+	return &ReportClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `report.Hooks(f(g(h())))`.
+func (c *ReportClient) Use(hooks ...Hook) {
+	c.hooks.Report = append(c.hooks.Report, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `report.Intercept(f(g(h())))`.
+func (c *ReportClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Report = append(c.inters.Report, interceptors...)
+}
+
+// Create returns a builder for creating a Report entity.
+func (c *ReportClient) Create() *ReportCreate {
+	mutation := newReportMutation(c.config, OpCreate)
+	return &ReportCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Report entities.
+func (c *ReportClient) CreateBulk(builders ...*ReportCreate) *ReportCreateBulk {
+	return &ReportCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReportClient) MapCreateBulk(slice any, setFunc func(*ReportCreate, int)) *ReportCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReportCreateBulk{err: fmt.Errorf("calling to ReportClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReportCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReportCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Report.
+func (c *ReportClient) Update() *ReportUpdate {
+	mutation := newReportMutation(c.config, OpUpdate)
+	return &ReportUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReportClient) UpdateOne(_m *Report) *ReportUpdateOne {
+	mutation := newReportMutation(c.config, OpUpdateOne, withReport(_m))
+	return &ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReportClient) UpdateOneID(id string) *ReportUpdateOne {
+	mutation := newReportMutation(c.config, OpUpdateOne, withReportID(id))
+	return &ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Report.
+func (c *ReportClient) Delete() *ReportDelete {
+	mutation := newReportMutation(c.config, OpDelete)
+	return &ReportDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReportClient) DeleteOne(_m *Report) *ReportDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReportClient) DeleteOneID(id string) *ReportDeleteOne {
+	builder := c.Delete().Where(report.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReportDeleteOne{builder}
+}
+
+// Query returns a query builder for Report.
+func (c *ReportClient) Query() *ReportQuery {
+	return &ReportQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReport},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Report entity by its id.
+func (c *ReportClient) Get(ctx context.Context, id string) (*Report, error) {
+	return c.Query().Where(report.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReportClient) GetX(ctx context.Context, id string) *Report {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ReportClient) Hooks() []Hook {
+	return c.hooks.Report
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReportClient) Interceptors() []Interceptor {
+	return c.inters.Report
+}
+
+func (c *ReportClient) mutate(ctx context.Context, m *ReportMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReportCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReportUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReportDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Report mutation op: %q", m.Op())
+	}
+}
+
 // RequestClient is a client for the Request schema.
 type RequestClient struct {
 	config
@@ -5146,15 +5287,15 @@ type (
 	hooks struct {
 		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
 		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
-		Movement, OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale,
-		SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
+		Movement, OrderCost, Period, RefundCount, Report, Request, Reservation, SKU,
+		Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
 		SupplierOrder, Voucher []ent.Hook
 	}
 	inters struct {
 		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
 		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
-		Movement, OrderCost, Period, RefundCount, Request, Reservation, SKU, Sale,
-		SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
+		Movement, OrderCost, Period, RefundCount, Report, Request, Reservation, SKU,
+		Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
 		SupplierOrder, Voucher []ent.Interceptor
 	}
 )

@@ -34,6 +34,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/ordercost"
 	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
+	"github.com/entrepot-inventory/entrepot/ent/report"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
@@ -129,6 +130,7 @@ func checkColumn(t, c string) error {
 			ordercost.Table:     ordercost.ValidColumn,
 			period.Table:        period.ValidColumn,
 			refundcount.Table:   refundcount.ValidColumn,
+			report.Table:        report.ValidColumn,
 			request.Table:       request.ValidColumn,
 			reservation.Table:   reservation.ValidColumn,
 			sku.Table:           sku.ValidColumn,

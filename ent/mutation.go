@@ -34,6 +34,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/period"
 	"github.com/entrepot-inventory/entrepot/ent/predicate"
 	"github.com/entrepot-inventory/entrepot/ent/refundcount"
+	"github.com/entrepot-inventory/entrepot/ent/report"
 	"github.com/entrepot-inventory/entrepot/ent/request"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
@@ -80,6 +81,7 @@ const (
 	TypeOrderCost     = "OrderCost"
 	TypePeriod        = "Period"
 	TypeRefundCount   = "RefundCount"
+	TypeReport        = "Report"
 	TypeRequest       = "Request"
 	TypeReservation   = "Reservation"
 	TypeSKU           = "SKU"
@@ -17230,6 +17232,1187 @@ func (m *RefundCountMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown RefundCount edge %s", name)
 }
 
+// ReportMutation represents an operation that mutates the Report nodes in the graph.
+type ReportMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *string
+	warehouse        *string
+	as_of            *int64
+	addas_of         *int64
+	basis            *string
+	complete         *bool
+	source           *string
+	actor            *string
+	changed          *int64
+	addchanged       *int64
+	unchanged        *int64
+	addunchanged     *int64
+	outdated         *int64
+	addoutdated      *int64
+	unknown_codes    *int64
+	addunknown_codes *int64
+	reached          *string
+	finished         *bool
+	create_time      *int64
+	addcreate_time   *int64
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*Report, error)
+	predicates       []predicate.Report
+}
+
+var _ ent.Mutation = (*ReportMutation)(nil)
+
+// reportOption allows management of the mutation configuration using functional options.
+type reportOption func(*ReportMutation)
+
+// newReportMutation creates new mutation for the Report entity.
+func newReportMutation(c config, op Op, opts ...reportOption) *ReportMutation {
+	m := &ReportMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeReport,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withReportID sets the ID field of the mutation.
+func withReportID(id string) reportOption {
+	return func(m *ReportMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Report
+		)
+		m.oldValue = func(ctx context.Context) (*Report, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Report.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withReport sets the old Report of the mutation.
+func withReport(node *Report) reportOption {
+	return func(m *ReportMutation) {
+		m.oldValue = func(context.Context) (*Report, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ReportMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ReportMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Report entities.
+func (m *ReportMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ReportMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ReportMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Report.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *ReportMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *ReportMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *ReportMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetAsOf sets the "as_of" field.
+func (m *ReportMutation) SetAsOf(i int64) {
+	m.as_of = &i
+	m.addas_of = nil
+}
+
+// AsOf returns the value of the "as_of" field in the mutation.
+func (m *ReportMutation) AsOf() (r int64, exists bool) {
+	v := m.as_of
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAsOf returns the old "as_of" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldAsOf(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAsOf is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAsOf requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAsOf: %w", err)
+	}
+	return oldValue.AsOf, nil
+}
+
+// AddAsOf adds i to the "as_of" field.
+func (m *ReportMutation) AddAsOf(i int64) {
+	if m.addas_of != nil {
+		*m.addas_of += i
+	} else {
+		m.addas_of = &i
+	}
+}
+
+// AddedAsOf returns the value that was added to the "as_of" field in this mutation.
+func (m *ReportMutation) AddedAsOf() (r int64, exists bool) {
+	v := m.addas_of
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAsOf resets all changes to the "as_of" field.
+func (m *ReportMutation) ResetAsOf() {
+	m.as_of = nil
+	m.addas_of = nil
+}
+
+// SetBasis sets the "basis" field.
+func (m *ReportMutation) SetBasis(s string) {
+	m.basis = &s
+}
+
+// Basis returns the value of the "basis" field in the mutation.
+func (m *ReportMutation) Basis() (r string, exists bool) {
+	v := m.basis
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBasis returns the old "basis" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldBasis(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBasis is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBasis requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBasis: %w", err)
+	}
+	return oldValue.Basis, nil
+}
+
+// ResetBasis resets all changes to the "basis" field.
+func (m *ReportMutation) ResetBasis() {
+	m.basis = nil
+}
+
+// SetComplete sets the "complete" field.
+func (m *ReportMutation) SetComplete(b bool) {
+	m.complete = &b
+}
+
+// Complete returns the value of the "complete" field in the mutation.
+func (m *ReportMutation) Complete() (r bool, exists bool) {
+	v := m.complete
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldComplete returns the old "complete" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldComplete(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldComplete is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldComplete requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldComplete: %w", err)
+	}
+	return oldValue.Complete, nil
+}
+
+// ResetComplete resets all changes to the "complete" field.
+func (m *ReportMutation) ResetComplete() {
+	m.complete = nil
+}
+
+// SetSource sets the "source" field.
+func (m *ReportMutation) SetSource(s string) {
+	m.source = &s
+}
+
+// Source returns the value of the "source" field in the mutation.
+func (m *ReportMutation) Source() (r string, exists bool) {
+	v := m.source
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSource returns the old "source" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldSource(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSource is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSource requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSource: %w", err)
+	}
+	return oldValue.Source, nil
+}
+
+// ResetSource resets all changes to the "source" field.
+func (m *ReportMutation) ResetSource() {
+	m.source = nil
+}
+
+// SetActor sets the "actor" field.
+func (m *ReportMutation) SetActor(s string) {
+	m.actor = &s
+}
+
+// Actor returns the value of the "actor" field in the mutation.
+func (m *ReportMutation) Actor() (r string, exists bool) {
+	v := m.actor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActor returns the old "actor" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldActor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActor: %w", err)
+	}
+	return oldValue.Actor, nil
+}
+
+// ResetActor resets all changes to the "actor" field.
+func (m *ReportMutation) ResetActor() {
+	m.actor = nil
+}
+
+// SetChanged sets the "changed" field.
+func (m *ReportMutation) SetChanged(i int64) {
+	m.changed = &i
+	m.addchanged = nil
+}
+
+// Changed returns the value of the "changed" field in the mutation.
+func (m *ReportMutation) Changed() (r int64, exists bool) {
+	v := m.changed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChanged returns the old "changed" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldChanged(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChanged is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChanged requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChanged: %w", err)
+	}
+	return oldValue.Changed, nil
+}
+
+// AddChanged adds i to the "changed" field.
+func (m *ReportMutation) AddChanged(i int64) {
+	if m.addchanged != nil {
+		*m.addchanged += i
+	} else {
+		m.addchanged = &i
+	}
+}
+
+// AddedChanged returns the value that was added to the "changed" field in this mutation.
+func (m *ReportMutation) AddedChanged() (r int64, exists bool) {
+	v := m.addchanged
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChanged resets all changes to the "changed" field.
+func (m *ReportMutation) ResetChanged() {
+	m.changed = nil
+	m.addchanged = nil
+}
+
+// SetUnchanged sets the "unchanged" field.
+func (m *ReportMutation) SetUnchanged(i int64) {
+	m.unchanged = &i
+	m.addunchanged = nil
+}
+
+// Unchanged returns the value of the "unchanged" field in the mutation.
+func (m *ReportMutation) Unchanged() (r int64, exists bool) {
+	v := m.unchanged
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnchanged returns the old "unchanged" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldUnchanged(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnchanged is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnchanged requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnchanged: %w", err)
+	}
+	return oldValue.Unchanged, nil
+}
+
+// AddUnchanged adds i to the "unchanged" field.
+func (m *ReportMutation) AddUnchanged(i int64) {
+	if m.addunchanged != nil {
+		*m.addunchanged += i
+	} else {
+		m.addunchanged = &i
+	}
+}
+
+// AddedUnchanged returns the value that was added to the "unchanged" field in this mutation.
+func (m *ReportMutation) AddedUnchanged() (r int64, exists bool) {
+	v := m.addunchanged
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnchanged resets all changes to the "unchanged" field.
+func (m *ReportMutation) ResetUnchanged() {
+	m.unchanged = nil
+	m.addunchanged = nil
+}
+
+// SetOutdated sets the "outdated" field.
+func (m *ReportMutation) SetOutdated(i int64) {
+	m.outdated = &i
+	m.addoutdated = nil
+}
+
+// Outdated returns the value of the "outdated" field in the mutation.
+func (m *ReportMutation) Outdated() (r int64, exists bool) {
+	v := m.outdated
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOutdated returns the old "outdated" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldOutdated(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOutdated is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOutdated requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOutdated: %w", err)
+	}
+	return oldValue.Outdated, nil
+}
+
+// AddOutdated adds i to the "outdated" field.
+func (m *ReportMutation) AddOutdated(i int64) {
+	if m.addoutdated != nil {
+		*m.addoutdated += i
+	} else {
+		m.addoutdated = &i
+	}
+}
+
+// AddedOutdated returns the value that was added to the "outdated" field in this mutation.
+func (m *ReportMutation) AddedOutdated() (r int64, exists bool) {
+	v := m.addoutdated
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOutdated resets all changes to the "outdated" field.
+func (m *ReportMutation) ResetOutdated() {
+	m.outdated = nil
+	m.addoutdated = nil
+}
+
+// SetUnknownCodes sets the "unknown_codes" field.
+func (m *ReportMutation) SetUnknownCodes(i int64) {
+	m.unknown_codes = &i
+	m.addunknown_codes = nil
+}
+
+// UnknownCodes returns the value of the "unknown_codes" field in the mutation.
+func (m *ReportMutation) UnknownCodes() (r int64, exists bool) {
+	v := m.unknown_codes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnknownCodes returns the old "unknown_codes" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldUnknownCodes(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnknownCodes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnknownCodes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnknownCodes: %w", err)
+	}
+	return oldValue.UnknownCodes, nil
+}
+
+// AddUnknownCodes adds i to the "unknown_codes" field.
+func (m *ReportMutation) AddUnknownCodes(i int64) {
+	if m.addunknown_codes != nil {
+		*m.addunknown_codes += i
+	} else {
+		m.addunknown_codes = &i
+	}
+}
+
+// AddedUnknownCodes returns the value that was added to the "unknown_codes" field in this mutation.
+func (m *ReportMutation) AddedUnknownCodes() (r int64, exists bool) {
+	v := m.addunknown_codes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnknownCodes resets all changes to the "unknown_codes" field.
+func (m *ReportMutation) ResetUnknownCodes() {
+	m.unknown_codes = nil
+	m.addunknown_codes = nil
+}
+
+// SetReached sets the "reached" field.
+func (m *ReportMutation) SetReached(s string) {
+	m.reached = &s
+}
+
+// Reached returns the value of the "reached" field in the mutation.
+func (m *ReportMutation) Reached() (r string, exists bool) {
+	v := m.reached
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReached returns the old "reached" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldReached(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReached is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReached requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReached: %w", err)
+	}
+	return oldValue.Reached, nil
+}
+
+// ResetReached resets all changes to the "reached" field.
+func (m *ReportMutation) ResetReached() {
+	m.reached = nil
+}
+
+// SetFinished sets the "finished" field.
+func (m *ReportMutation) SetFinished(b bool) {
+	m.finished = &b
+}
+
+// Finished returns the value of the "finished" field in the mutation.
+func (m *ReportMutation) Finished() (r bool, exists bool) {
+	v := m.finished
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFinished returns the old "finished" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldFinished(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFinished is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFinished requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFinished: %w", err)
+	}
+	return oldValue.Finished, nil
+}
+
+// ResetFinished resets all changes to the "finished" field.
+func (m *ReportMutation) ResetFinished() {
+	m.finished = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *ReportMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *ReportMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *ReportMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *ReportMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *ReportMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// Where appends a list predicates to the ReportMutation builder.
+func (m *ReportMutation) Where(ps ...predicate.Report) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ReportMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ReportMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Report, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ReportMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ReportMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Report).
+func (m *ReportMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ReportMutation) Fields() []string {
+	fields := make([]string, 0, 13)
+	if m.warehouse != nil {
+		fields = append(fields, report.FieldWarehouse)
+	}
+	if m.as_of != nil {
+		fields = append(fields, report.FieldAsOf)
+	}
+	if m.basis != nil {
+		fields = append(fields, report.FieldBasis)
+	}
+	if m.complete != nil {
+		fields = append(fields, report.FieldComplete)
+	}
+	if m.source != nil {
+		fields = append(fields, report.FieldSource)
+	}
+	if m.actor != nil {
+		fields = append(fields, report.FieldActor)
+	}
+	if m.changed != nil {
+		fields = append(fields, report.FieldChanged)
+	}
+	if m.unchanged != nil {
+		fields = append(fields, report.FieldUnchanged)
+	}
+	if m.outdated != nil {
+		fields = append(fields, report.FieldOutdated)
+	}
+	if m.unknown_codes != nil {
+		fields = append(fields, report.FieldUnknownCodes)
+	}
+	if m.reached != nil {
+		fields = append(fields, report.FieldReached)
+	}
+	if m.finished != nil {
+		fields = append(fields, report.FieldFinished)
+	}
+	if m.create_time != nil {
+		fields = append(fields, report.FieldCreateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ReportMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case report.FieldWarehouse:
+		return m.Warehouse()
+	case report.FieldAsOf:
+		return m.AsOf()
+	case report.FieldBasis:
+		return m.Basis()
+	case report.FieldComplete:
+		return m.Complete()
+	case report.FieldSource:
+		return m.Source()
+	case report.FieldActor:
+		return m.Actor()
+	case report.FieldChanged:
+		return m.Changed()
+	case report.FieldUnchanged:
+		return m.Unchanged()
+	case report.FieldOutdated:
+		return m.Outdated()
+	case report.FieldUnknownCodes:
+		return m.UnknownCodes()
+	case report.FieldReached:
+		return m.Reached()
+	case report.FieldFinished:
+		return m.Finished()
+	case report.FieldCreateTime:
+		return m.CreateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ReportMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case report.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case report.FieldAsOf:
+		return m.OldAsOf(ctx)
+	case report.FieldBasis:
+		return m.OldBasis(ctx)
+	case report.FieldComplete:
+		return m.OldComplete(ctx)
+	case report.FieldSource:
+		return m.OldSource(ctx)
+	case report.FieldActor:
+		return m.OldActor(ctx)
+	case report.FieldChanged:
+		return m.OldChanged(ctx)
+	case report.FieldUnchanged:
+		return m.OldUnchanged(ctx)
+	case report.FieldOutdated:
+		return m.OldOutdated(ctx)
+	case report.FieldUnknownCodes:
+		return m.OldUnknownCodes(ctx)
+	case report.FieldReached:
+		return m.OldReached(ctx)
+	case report.FieldFinished:
+		return m.OldFinished(ctx)
+	case report.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Report field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReportMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case report.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case report.FieldAsOf:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAsOf(v)
+		return nil
+	case report.FieldBasis:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBasis(v)
+		return nil
+	case report.FieldComplete:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetComplete(v)
+		return nil
+	case report.FieldSource:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSource(v)
+		return nil
+	case report.FieldActor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActor(v)
+		return nil
+	case report.FieldChanged:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChanged(v)
+		return nil
+	case report.FieldUnchanged:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnchanged(v)
+		return nil
+	case report.FieldOutdated:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOutdated(v)
+		return nil
+	case report.FieldUnknownCodes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnknownCodes(v)
+		return nil
+	case report.FieldReached:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReached(v)
+		return nil
+	case report.FieldFinished:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFinished(v)
+		return nil
+	case report.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Report field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ReportMutation) AddedFields() []string {
+	var fields []string
+	if m.addas_of != nil {
+		fields = append(fields, report.FieldAsOf)
+	}
+	if m.addchanged != nil {
+		fields = append(fields, report.FieldChanged)
+	}
+	if m.addunchanged != nil {
+		fields = append(fields, report.FieldUnchanged)
+	}
+	if m.addoutdated != nil {
+		fields = append(fields, report.FieldOutdated)
+	}
+	if m.addunknown_codes != nil {
+		fields = append(fields, report.FieldUnknownCodes)
+	}
+	if m.addcreate_time != nil {
+		fields = append(fields, report.FieldCreateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ReportMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case report.FieldAsOf:
+		return m.AddedAsOf()
+	case report.FieldChanged:
+		return m.AddedChanged()
+	case report.FieldUnchanged:
+		return m.AddedUnchanged()
+	case report.FieldOutdated:
+		return m.AddedOutdated()
+	case report.FieldUnknownCodes:
+		return m.AddedUnknownCodes()
+	case report.FieldCreateTime:
+		return m.AddedCreateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReportMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case report.FieldAsOf:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAsOf(v)
+		return nil
+	case report.FieldChanged:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChanged(v)
+		return nil
+	case report.FieldUnchanged:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnchanged(v)
+		return nil
+	case report.FieldOutdated:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOutdated(v)
+		return nil
+	case report.FieldUnknownCodes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnknownCodes(v)
+		return nil
+	case report.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Report numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ReportMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ReportMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ReportMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Report nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ReportMutation) ResetField(name string) error {
+	switch name {
+	case report.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case report.FieldAsOf:
+		m.ResetAsOf()
+		return nil
+	case report.FieldBasis:
+		m.ResetBasis()
+		return nil
+	case report.FieldComplete:
+		m.ResetComplete()
+		return nil
+	case report.FieldSource:
+		m.ResetSource()
+		return nil
+	case report.FieldActor:
+		m.ResetActor()
+		return nil
+	case report.FieldChanged:
+		m.ResetChanged()
+		return nil
+	case report.FieldUnchanged:
+		m.ResetUnchanged()
+		return nil
+	case report.FieldOutdated:
+		m.ResetOutdated()
+		return nil
+	case report.FieldUnknownCodes:
+		m.ResetUnknownCodes()
+		return nil
+	case report.FieldReached:
+		m.ResetReached()
+		return nil
+	case report.FieldFinished:
+		m.ResetFinished()
+		return nil
+	case report.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Report field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ReportMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ReportMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ReportMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ReportMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ReportMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ReportMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ReportMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Report unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ReportMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Report edge %s", name)
+}
+
 // RequestMutation represents an operation that mutates the Request nodes in the graph.
 type RequestMutation struct {
 	config
@@ -23671,35 +24854,39 @@ func (m *ShortfallMutation) ResetEdge(name string) error {
 // SiteMutation represents an operation that mutates the Site nodes in the graph.
 type SiteMutation struct {
 	config
-	op                Op
-	typ               string
-	id                *string
-	code              *string
-	name              *string
-	kind              *string
-	priority          *int64
-	addpriority       *int64
-	country           *string
-	paused            *bool
-	stale_after       *int64
-	addstale_after    *int64
-	max_sellable      *int64
-	addmax_sellable   *int64
-	oversold_grace    *int64
-	addoversold_grace *int64
-	webhook_secret    *string
-	used              *bool
-	report_time       *int64
-	addreport_time    *int64
-	complete_time     *int64
-	addcomplete_time  *int64
-	complete_basis    *string
-	create_time       *int64
-	addcreate_time    *int64
-	clearedFields     map[string]struct{}
-	done              bool
-	oldValue          func(context.Context) (*Site, error)
-	predicates        []predicate.Site
+	op                  Op
+	typ                 string
+	id                  *string
+	code                *string
+	name                *string
+	kind                *string
+	priority            *int64
+	addpriority         *int64
+	country             *string
+	paused              *bool
+	stale_after         *int64
+	addstale_after      *int64
+	max_sellable        *int64
+	addmax_sellable     *int64
+	oversold_grace      *int64
+	addoversold_grace   *int64
+	webhook_secret      *string
+	used                *bool
+	report_time         *int64
+	addreport_time      *int64
+	complete_time       *int64
+	addcomplete_time    *int64
+	complete_basis      *string
+	create_time         *int64
+	addcreate_time      *int64
+	file_settings       *json.RawMessage
+	appendfile_settings json.RawMessage
+	sync                *json.RawMessage
+	appendsync          json.RawMessage
+	clearedFields       map[string]struct{}
+	done                bool
+	oldValue            func(context.Context) (*Site, error)
+	predicates          []predicate.Site
 }
 
 var _ ent.Mutation = (*SiteMutation)(nil)
@@ -24486,6 +25673,136 @@ func (m *SiteMutation) ResetCreateTime() {
 	m.addcreate_time = nil
 }
 
+// SetFileSettings sets the "file_settings" field.
+func (m *SiteMutation) SetFileSettings(jm json.RawMessage) {
+	m.file_settings = &jm
+	m.appendfile_settings = nil
+}
+
+// FileSettings returns the value of the "file_settings" field in the mutation.
+func (m *SiteMutation) FileSettings() (r json.RawMessage, exists bool) {
+	v := m.file_settings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFileSettings returns the old "file_settings" field's value of the Site entity.
+// If the Site object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteMutation) OldFileSettings(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFileSettings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFileSettings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFileSettings: %w", err)
+	}
+	return oldValue.FileSettings, nil
+}
+
+// AppendFileSettings adds jm to the "file_settings" field.
+func (m *SiteMutation) AppendFileSettings(jm json.RawMessage) {
+	m.appendfile_settings = append(m.appendfile_settings, jm...)
+}
+
+// AppendedFileSettings returns the list of values that were appended to the "file_settings" field in this mutation.
+func (m *SiteMutation) AppendedFileSettings() (json.RawMessage, bool) {
+	if len(m.appendfile_settings) == 0 {
+		return nil, false
+	}
+	return m.appendfile_settings, true
+}
+
+// ClearFileSettings clears the value of the "file_settings" field.
+func (m *SiteMutation) ClearFileSettings() {
+	m.file_settings = nil
+	m.appendfile_settings = nil
+	m.clearedFields[site.FieldFileSettings] = struct{}{}
+}
+
+// FileSettingsCleared returns if the "file_settings" field was cleared in this mutation.
+func (m *SiteMutation) FileSettingsCleared() bool {
+	_, ok := m.clearedFields[site.FieldFileSettings]
+	return ok
+}
+
+// ResetFileSettings resets all changes to the "file_settings" field.
+func (m *SiteMutation) ResetFileSettings() {
+	m.file_settings = nil
+	m.appendfile_settings = nil
+	delete(m.clearedFields, site.FieldFileSettings)
+}
+
+// SetSync sets the "sync" field.
+func (m *SiteMutation) SetSync(jm json.RawMessage) {
+	m.sync = &jm
+	m.appendsync = nil
+}
+
+// Sync returns the value of the "sync" field in the mutation.
+func (m *SiteMutation) Sync() (r json.RawMessage, exists bool) {
+	v := m.sync
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSync returns the old "sync" field's value of the Site entity.
+// If the Site object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteMutation) OldSync(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSync is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSync requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSync: %w", err)
+	}
+	return oldValue.Sync, nil
+}
+
+// AppendSync adds jm to the "sync" field.
+func (m *SiteMutation) AppendSync(jm json.RawMessage) {
+	m.appendsync = append(m.appendsync, jm...)
+}
+
+// AppendedSync returns the list of values that were appended to the "sync" field in this mutation.
+func (m *SiteMutation) AppendedSync() (json.RawMessage, bool) {
+	if len(m.appendsync) == 0 {
+		return nil, false
+	}
+	return m.appendsync, true
+}
+
+// ClearSync clears the value of the "sync" field.
+func (m *SiteMutation) ClearSync() {
+	m.sync = nil
+	m.appendsync = nil
+	m.clearedFields[site.FieldSync] = struct{}{}
+}
+
+// SyncCleared returns if the "sync" field was cleared in this mutation.
+func (m *SiteMutation) SyncCleared() bool {
+	_, ok := m.clearedFields[site.FieldSync]
+	return ok
+}
+
+// ResetSync resets all changes to the "sync" field.
+func (m *SiteMutation) ResetSync() {
+	m.sync = nil
+	m.appendsync = nil
+	delete(m.clearedFields, site.FieldSync)
+}
+
 // Where appends a list predicates to the SiteMutation builder.
 func (m *SiteMutation) Where(ps ...predicate.Site) {
 	m.predicates = append(m.predicates, ps...)
@@ -24520,7 +25837,7 @@ func (m *SiteMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SiteMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 17)
 	if m.code != nil {
 		fields = append(fields, site.FieldCode)
 	}
@@ -24566,6 +25883,12 @@ func (m *SiteMutation) Fields() []string {
 	if m.create_time != nil {
 		fields = append(fields, site.FieldCreateTime)
 	}
+	if m.file_settings != nil {
+		fields = append(fields, site.FieldFileSettings)
+	}
+	if m.sync != nil {
+		fields = append(fields, site.FieldSync)
+	}
 	return fields
 }
 
@@ -24604,6 +25927,10 @@ func (m *SiteMutation) Field(name string) (ent.Value, bool) {
 		return m.CompleteBasis()
 	case site.FieldCreateTime:
 		return m.CreateTime()
+	case site.FieldFileSettings:
+		return m.FileSettings()
+	case site.FieldSync:
+		return m.Sync()
 	}
 	return nil, false
 }
@@ -24643,6 +25970,10 @@ func (m *SiteMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldCompleteBasis(ctx)
 	case site.FieldCreateTime:
 		return m.OldCreateTime(ctx)
+	case site.FieldFileSettings:
+		return m.OldFileSettings(ctx)
+	case site.FieldSync:
+		return m.OldSync(ctx)
 	}
 	return nil, fmt.Errorf("unknown Site field %s", name)
 }
@@ -24756,6 +26087,20 @@ func (m *SiteMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCreateTime(v)
+		return nil
+	case site.FieldFileSettings:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFileSettings(v)
+		return nil
+	case site.FieldSync:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSync(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Site field %s", name)
@@ -24873,7 +26218,14 @@ func (m *SiteMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *SiteMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(site.FieldFileSettings) {
+		fields = append(fields, site.FieldFileSettings)
+	}
+	if m.FieldCleared(site.FieldSync) {
+		fields = append(fields, site.FieldSync)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -24886,6 +26238,14 @@ func (m *SiteMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *SiteMutation) ClearField(name string) error {
+	switch name {
+	case site.FieldFileSettings:
+		m.ClearFileSettings()
+		return nil
+	case site.FieldSync:
+		m.ClearSync()
+		return nil
+	}
 	return fmt.Errorf("unknown Site nullable field %s", name)
 }
 
@@ -24937,6 +26297,12 @@ func (m *SiteMutation) ResetField(name string) error {
 		return nil
 	case site.FieldCreateTime:
 		m.ResetCreateTime()
+		return nil
+	case site.FieldFileSettings:
+		m.ResetFileSettings()
+		return nil
+	case site.FieldSync:
+		m.ResetSync()
 		return nil
 	}
 	return fmt.Errorf("unknown Site field %s", name)

@@ -15,6 +15,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
+	"github.com/entrepot-inventory/entrepot/ent/report"
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/schema"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
@@ -183,6 +184,12 @@ func init() {
 	movementDescHash := movementFields[15].Descriptor()
 	// movement.HashValidator is a validator for the "hash" field. It is called by the builders before save.
 	movement.HashValidator = movementDescHash.Validators[0].(func(string) error)
+	reportFields := schema.Report{}.Fields()
+	_ = reportFields
+	// reportDescBasis is the schema descriptor for basis field.
+	reportDescBasis := reportFields[3].Descriptor()
+	// report.BasisValidator is a validator for the "basis" field. It is called by the builders before save.
+	report.BasisValidator = reportDescBasis.Validators[0].(func(string) error)
 	reservationFields := schema.Reservation{}.Fields()
 	_ = reservationFields
 	// reservationDescState is the schema descriptor for state field.

@@ -56,6 +56,8 @@ type Tx struct {
 	Period *PeriodClient
 	// RefundCount is the client for interacting with the RefundCount builders.
 	RefundCount *RefundCountClient
+	// Report is the client for interacting with the Report builders.
+	Report *ReportClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Reservation is the client for interacting with the Reservation builders.
@@ -235,6 +237,7 @@ func (tx *Tx) init() {
 	tx.OrderCost = NewOrderCostClient(tx.config)
 	tx.Period = NewPeriodClient(tx.config)
 	tx.RefundCount = NewRefundCountClient(tx.config)
+	tx.Report = NewReportClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.SKU = NewSKUClient(tx.config)

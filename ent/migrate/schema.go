@@ -516,6 +516,41 @@ var (
 		Columns:    RefundCountsColumns,
 		PrimaryKey: []*schema.Column{RefundCountsColumns[0]},
 	}
+	// ReportsColumns holds the columns for the "reports" table.
+	ReportsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "as_of", Type: field.TypeInt64},
+		{Name: "basis", Type: field.TypeString, Size: 64},
+		{Name: "complete", Type: field.TypeBool},
+		{Name: "source", Type: field.TypeString, Size: 2147483647},
+		{Name: "actor", Type: field.TypeString, Size: 2147483647},
+		{Name: "changed", Type: field.TypeInt64},
+		{Name: "unchanged", Type: field.TypeInt64},
+		{Name: "outdated", Type: field.TypeInt64},
+		{Name: "unknown_codes", Type: field.TypeInt64},
+		{Name: "reached", Type: field.TypeString, Size: 2147483647},
+		{Name: "finished", Type: field.TypeBool},
+		{Name: "create_time", Type: field.TypeInt64},
+	}
+	// ReportsTable holds the schema information for the "reports" table.
+	ReportsTable = &schema.Table{
+		Name:       "reports",
+		Columns:    ReportsColumns,
+		PrimaryKey: []*schema.Column{ReportsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "report_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{ReportsColumns[13]},
+			},
+			{
+				Name:    "report_warehouse_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{ReportsColumns[1], ReportsColumns[13]},
+			},
+		},
+	}
 	// RequestsColumns holds the columns for the "requests" table.
 	RequestsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -712,6 +747,8 @@ var (
 		{Name: "complete_time", Type: field.TypeInt64},
 		{Name: "complete_basis", Type: field.TypeString, Size: 64},
 		{Name: "create_time", Type: field.TypeInt64},
+		{Name: "file_settings", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "sync", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 	}
 	// WarehousesTable holds the schema information for the "warehouses" table.
 	WarehousesTable = &schema.Table{
@@ -810,6 +847,7 @@ var (
 		OrderCostsTable,
 		PeriodsTable,
 		RefundCountsTable,
+		ReportsTable,
 		RequestsTable,
 		ReservationsTable,
 		SkusTable,
@@ -892,6 +930,9 @@ func init() {
 	}
 	RefundCountsTable.Annotation = &entsql.Annotation{
 		Table: "refund_counts",
+	}
+	ReportsTable.Annotation = &entsql.Annotation{
+		Table: "reports",
 	}
 	RequestsTable.Annotation = &entsql.Annotation{
 		Table: "requests",

@@ -72,6 +72,9 @@ type Period func(*sql.Selector)
 // RefundCount is the predicate function for refundcount builders.
 type RefundCount func(*sql.Selector)
 
+// Report is the predicate function for report builders.
+type Report func(*sql.Selector)
+
 // Request is the predicate function for request builders.
 type Request func(*sql.Selector)
 

@@ -23,6 +23,7 @@
 -- atlas:pos order_costs[type=table] 
 -- atlas:pos periods[type=table] 
 -- atlas:pos refund_counts[type=table] 
+-- atlas:pos reports[type=table] 
 -- atlas:pos requests[type=table] 
 -- atlas:pos reservations[type=table] 
 -- atlas:pos skus[type=table] 
@@ -345,6 +346,28 @@ CREATE TABLE `refund_counts` (
   `lots` json NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "reports" table
+CREATE TABLE `reports` (
+  `id` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `as_of` integer NOT NULL,
+  `basis` text NOT NULL,
+  `complete` bool NOT NULL,
+  `source` text NOT NULL,
+  `actor` text NOT NULL,
+  `changed` integer NOT NULL,
+  `unchanged` integer NOT NULL,
+  `outdated` integer NOT NULL,
+  `unknown_codes` integer NOT NULL,
+  `reached` text NOT NULL,
+  `finished` bool NOT NULL,
+  `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "report_create_time" to table: "reports"
+CREATE INDEX `report_create_time` ON `reports` (`create_time`);
+-- Create index "report_warehouse_create_time" to table: "reports"
+CREATE INDEX `report_warehouse_create_time` ON `reports` (`warehouse`, `create_time`);
 -- Create "requests" table
 CREATE TABLE `requests` (
   `id` text NOT NULL,
@@ -472,6 +495,8 @@ CREATE TABLE `warehouses` (
   `complete_time` integer NOT NULL,
   `complete_basis` text NOT NULL,
   `create_time` integer NOT NULL,
+  `file_settings` json NULL,
+  `sync` json NULL,
   PRIMARY KEY (`id`)
 );
 -- Create "counts" table
