@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	leaderLease = "leader"
 	// When the leader dies, its jobs pause for at most a term.
 	leaseTerm       = 6 * time.Second
 	leaseRenewal    = leaseTerm / 3
@@ -88,11 +89,20 @@ func (s *Server) lead(ctx context.Context) {
 			stop = nil
 		}
 	}
-	defer resign()
+	defer func() {
+		if stop == nil {
+			return
+		}
+		resign()
+		// Given up, the lease passes on at once. If that fails, it runs out by itself.
+		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewal)
+		defer cancel()
+		_, _ = s.store.Lease(parting, leaderLease, holder, 0)
+	}()
 	s.repeat(ctx, job{name: "hold the lease", interval: leaseRenewal, run: func(ctx context.Context) error {
 		renewal, cancel := context.WithTimeout(ctx, leaseTerm-leaseRenewal)
 		defer cancel()
-		held, err := s.store.Lease(renewal, "leader", holder, leaseTerm)
+		held, err := s.store.Lease(renewal, leaderLease, holder, leaseTerm)
 		if !held {
 			resign()
 		} else if stop == nil {

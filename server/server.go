@@ -97,6 +97,13 @@ func (s *Server) openLedger(ctx context.Context) (err error) {
 		return fmt.Errorf("cannot open the database: %w", err)
 	}
 	s.onClose(s.store.Close)
+	risks, err := s.store.Risks(ctx)
+	if err != nil {
+		s.log.Warn("the database's durability settings could not be read", "error", err)
+	}
+	for _, risk := range risks {
+		s.log.Warn("the database could lose acknowledged changes", "cause", risk)
+	}
 	head, err := s.store.Head(ctx)
 	if err != nil {
 		return err

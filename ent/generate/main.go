@@ -3,14 +3,18 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
+	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql/schema"
 	"entgo.io/ent/entc"
 	"entgo.io/ent/entc/gen"
+	"entgo.io/ent/schema/field"
 )
 
 const (
@@ -18,8 +22,36 @@ const (
 	genesis = "INSERT INTO head VALUES (1, 0, 0, 0, '', '');\n"
 )
 
-var databases = []struct{ folder, dialect, version string }{
-	{"sqlite", dialect.SQLite, ""},
+type database struct {
+	folder, dialect, version string
+	// adapt makes a column behave as it does in SQLite.
+	adapt func(*schema.Column)
+	// rewrites are pairs of old and new text.
+	rewrites []string
+}
+
+var databases = []database{
+	{folder: "sqlite", dialect: dialect.SQLite, adapt: func(*schema.Column) {}},
+	{folder: "postgres", dialect: dialect.Postgres, version: "14", adapt: adaptToPostgres},
+	{
+		folder: "mysql", dialect: dialect.MySQL, version: "8.0.19", adapt: adaptToMySQL,
+		// MySQL cannot roll back a new table, so a migration that was cut short must be able to run again.
+		rewrites: []string{"CREATE TABLE", "CREATE TABLE IF NOT EXISTS", "INSERT INTO", "INSERT IGNORE INTO"},
+	},
+}
+
+// adaptToPostgres sorts all but free text by its bytes, whatever the database's locale.
+func adaptToPostgres(column *schema.Column) {
+	if column.Type == field.TypeString && column.Size < math.MaxInt32 {
+		column.Collation = "C"
+	}
+}
+
+// adaptToMySQL keeps a document as it was written. MySQL's own JSON type would parse and reorder it.
+func adaptToMySQL(column *schema.Column) {
+	if column.Type == field.TypeJSON {
+		column.SchemaType = map[string]string{dialect.MySQL: "longblob"}
+	}
 }
 
 func main() {
@@ -34,23 +66,34 @@ func main() {
 
 func withMigrations(next gen.Generator) gen.Generator {
 	return gen.GenerateFunc(func(graph *gen.Graph) error {
-		for _, database := range databases {
-			tables, err := graph.Tables()
-			if err != nil {
-				return err
-			}
-			for _, table := range tables {
-				table.Pos = "" // It would put this checkout's path in the file.
-			}
-			statements, err := schema.DDL(context.Background(), schema.DDLArgs{Dialect: database.dialect, Version: database.version, Tables: tables})
-			if err != nil {
-				return err
-			}
-			path := filepath.Join("ent", "migrations", database.folder, "00001_initial.sql")
-			if err := os.WriteFile(path, []byte(header+statements+genesis), 0o644); err != nil {
-				return err
+		for _, d := range databases {
+			if err := d.writeMigration(graph); err != nil {
+				return fmt.Errorf("%s: %w", d.folder, err)
 			}
 		}
 		return next.Generate(graph)
 	})
+}
+
+func (d database) writeMigration(graph *gen.Graph) error {
+	tables, err := graph.Tables()
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		table.Pos = "" // It would put this checkout's path in the file.
+		for _, column := range table.Columns {
+			d.adapt(column)
+		}
+	}
+	statements, err := schema.DDL(context.Background(), schema.DDLArgs{Dialect: d.dialect, Version: d.version, Tables: tables})
+	if err != nil {
+		return err
+	}
+	folder := filepath.Join("ent", "migrations", d.folder)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	migration := header + strings.NewReplacer(d.rewrites...).Replace(statements+genesis)
+	return os.WriteFile(filepath.Join(folder, "00001_initial.sql"), []byte(migration), 0o644)
 }

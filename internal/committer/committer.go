@@ -132,11 +132,16 @@ func (c *Committer) Run(ctx context.Context) {
 				return
 			}
 		}
-		for len(waiting) < maxBatchCommands && len(c.queue) > 0 {
-			waiting = append(waiting, <-c.queue)
-		}
-		waiting = c.settle(context.WithoutCancel(ctx), withoutAbandoned(waiting))
+		waiting = c.settle(context.WithoutCancel(ctx), c.topUp(waiting), c.topUp)
 	}
+}
+
+// topUp adds waiting commands to a batch.
+func (c *Committer) topUp(jobs []*job) []*job {
+	for len(jobs) < maxBatchCommands && len(c.queue) > 0 {
+		jobs = append(jobs, <-c.queue)
+	}
+	return withoutAbandoned(jobs)
 }
 
 // withoutAbandoned spares an overloaded service the work that nobody waits for any more.
@@ -151,20 +156,25 @@ func withoutAbandoned(jobs []*job) []*job {
 }
 
 // settle answers the first of the jobs, as many as fit in a batch, and returns the others.
-func (c *Committer) settle(ctx context.Context, jobs []*job) []*job {
+// gather has the last word on the jobs once the head is locked, which may take as long as other nodes' batches do.
+func (c *Committer) settle(ctx context.Context, jobs []*job, gather func([]*job) []*job) []*job {
 	if len(jobs) == 0 {
 		return nil
 	}
+	gathered := func() []*job {
+		jobs = gather(jobs)
+		return jobs
+	}
 	pauses := backoff.ExponentialBackOff{InitialInterval: 2 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 3, MaxInterval: time.Second}
-	decided, err := c.attempt(ctx, jobs)
+	decided, err := c.attempt(ctx, gathered)
 	for attempt := 1; errors.Is(err, store.ErrConflict) && attempt < maxAttempts; attempt++ {
 		time.Sleep(pauses.NextBackOff())
-		decided, err = c.attempt(ctx, jobs)
+		decided, err = c.attempt(ctx, gathered)
 	}
 	if errors.Is(err, store.ErrRejected) && len(jobs) > 1 {
 		// Halving finds the command that the database will not take, and spares the others.
 		half := len(jobs) / 2
-		return append(c.settle(ctx, jobs[:half:half]), c.settle(ctx, jobs[half:])...)
+		return append(c.settle(ctx, jobs[:half:half], withoutAbandoned), c.settle(ctx, jobs[half:], withoutAbandoned)...)
 	}
 	if err != nil {
 		c.log.Error("a batch failed", "commands", len(jobs), "error", err)
@@ -190,7 +200,7 @@ func refusalFor(err error) error {
 }
 
 // attempt decides and commits one batch, and returns how many of the jobs were in it.
-func (c *Committer) attempt(ctx context.Context, jobs []*job) (decided int, err error) {
+func (c *Committer) attempt(ctx context.Context, jobs func() []*job) (decided int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
 	defer func() {
@@ -210,7 +220,7 @@ func (c *Committer) attempt(ctx context.Context, jobs []*job) (decided int, err 
 	if err := c.catchUp(ctx, batch); err != nil {
 		return 0, err
 	}
-	effects, decided, err := decide(ctx, batch, c.memory.View(), jobs)
+	effects, decided, err := decide(ctx, batch, c.memory.View(), jobs())
 	if err != nil || effects.Empty() {
 		return decided, err
 	}

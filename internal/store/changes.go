@@ -22,8 +22,25 @@ type statement struct {
 	verb  verb
 }
 
-// change is a statement with the arguments of each row that it is to change. They are the id and the columns for an
-// insert; the columns, the id and the guards for an update; and the id and the guards for a removal.
+// written are the columns that the statement sets, and matched those by which it finds its row.
+func (s statement) written() []column {
+	switch s.verb {
+	case insert:
+		return append([]column{s.table.id}, s.table.columns...)
+	case update:
+		return s.table.columns
+	}
+	return nil
+}
+
+func (s statement) matched() []column {
+	if s.verb == insert {
+		return nil
+	}
+	return append([]column{s.table.id}, s.table.guards...)
+}
+
+// change is a statement with the arguments of each row that it is to change: the written columns, then the matched.
 type change struct {
 	statement
 	rows [][]any

@@ -1,6 +1,9 @@
 package store
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The kinds of failure that the committer treats differently. Any other error means that nothing was written.
 var (
@@ -13,3 +16,7 @@ var (
 	// ErrUnknownOutcome means that the commit may or may not have happened.
 	ErrUnknownOutcome = errors.New("the outcome of the commit is unknown")
 )
+
+func errChanged(t *table) error {
+	return fmt.Errorf("%w: a row of %s is not as it was read", ErrConflict, t.name)
+}

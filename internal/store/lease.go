@@ -9,10 +9,13 @@ import (
 )
 
 // Lease takes or renews the right to run a job, and says whether holder has it.
-// It goes by the node's clock, so a job must stay safe if two holders overlap.
+// A term of zero gives it up. A holder may freeze and wake after its term, so a job must stay safe if two overlap.
 func (s *Store) Lease(ctx context.Context, job, holder string, term time.Duration) (bool, error) {
-	now := time.Now()
-	until, leases := now.Add(term).UnixMicro(), s.writer.client.Lease
+	now, err := s.Now(ctx)
+	if err != nil {
+		return false, err
+	}
+	until, leases := int64(now.Add(term)), s.writer.client.Lease
 	current, err := s.client.Lease.Get(ctx, job)
 	if ent.IsNotFound(err) {
 		err = leases.Create().SetID(job).SetHolder(holder).SetExpireTime(until).Exec(ctx)
@@ -21,7 +24,7 @@ func (s *Store) Lease(ctx context.Context, job, holder string, term time.Duratio
 		}
 		return err == nil, err
 	}
-	if err != nil || current.Holder != holder && current.ExpireTime > now.UnixMicro() {
+	if err != nil || current.Holder != holder && current.ExpireTime > int64(now) {
 		return false, err
 	}
 	taken, err := leases.Update().Where(lease.ID(job), lease.Holder(current.Holder), lease.ExpireTime(current.ExpireTime)).

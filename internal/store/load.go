@@ -14,46 +14,65 @@ import (
 )
 
 const (
-	maxKeysInQuery = 2000
+	// From 1,000 keys on, MariaDB turns a list into a temporary table.
+	maxKeysInQuery = 999
 	// SQLite limits the depth of an expression to 1,000.
 	maxFlowsInQuery = 200
 )
 
 var flowTable = warehouse.Flow{}.Address().Table.Name
 
-// load reads rows with one query per table.
+// keyLookup is some keys of one table, few enough for one query.
+type keyLookup struct {
+	table *table
+	keys  []string
+}
+
+// planLoad groups addresses by table. It returns Rows in which all of them are still absent.
+func planLoad(addresses []warehouse.Address) (absent Rows, lookups []keyLookup, flows []string) {
+	absent, keys := make(Rows, len(addresses)), map[string][]string{}
+	for _, address := range addresses {
+		if _, asked := absent[address]; asked {
+			continue
+		}
+		// One caller's impossible key must not fail the query for a whole batch.
+		if absent[address] = nil; storable(address.Key) {
+			keys[address.Table.Name] = append(keys[address.Table.Name], address.Key)
+		}
+	}
+	flows = keys[flowTable]
+	delete(keys, flowTable)
+	for name, wanted := range keys {
+		for some := range slices.Chunk(wanted, maxKeysInQuery) {
+			lookups = append(lookups, keyLookup{tablesByName[name], some})
+		}
+	}
+	return absent, lookups, flows
+}
+
+func addRows(found Rows, rows []warehouse.Row) {
+	for _, row := range rows {
+		found[row.Address()] = row
+	}
+}
+
+// load reads rows with one query per table, one after another.
 func load(
 	ctx context.Context, addresses []warehouse.Address,
 	sumFlows func(context.Context, []string) ([]warehouse.Row, error),
 	query func(*table, []string) ([]warehouse.Row, error),
 ) (Rows, error) {
-	found, keys := make(Rows, len(addresses)), map[string][]string{}
-	for _, address := range addresses {
-		if _, asked := found[address]; !asked {
-			found[address] = nil
-			keys[address.Table.Name] = append(keys[address.Table.Name], address.Key)
+	found, lookups, flows := planLoad(addresses)
+	for _, l := range lookups {
+		rows, err := query(l.table, l.keys)
+		if err != nil {
+			return nil, fmt.Errorf("load %s: %w", l.table.name, err)
 		}
+		addRows(found, rows)
 	}
-	for name, wanted := range keys {
-		for some := range slices.Chunk(wanted, maxKeysInQuery) {
-			var (
-				rows []warehouse.Row
-				err  error
-			)
-			if name == flowTable {
-				rows, err = sumFlows(ctx, some)
-			} else {
-				rows, err = query(tablesByName[name], some)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("load %s: %w", name, err)
-			}
-			for _, row := range rows {
-				found[row.Address()] = row
-			}
-		}
-	}
-	return found, nil
+	sums, err := sumFlows(ctx, flows)
+	addRows(found, sums)
+	return found, err
 }
 
 // Load reads the rows at some addresses.

@@ -42,11 +42,15 @@ func (r *Reader) Head(ctx context.Context) (warehouse.Head, error) {
 // Entries returns the log after a position, oldest first.
 func (r *Reader) Entries(ctx context.Context, after int64, limit int) ([]warehouse.Entry, error) {
 	rows, err := fetch[entryRow](ctx, r.client.Entry.Query().Where(entry.IDGT(after)).Order(entry.ByID()).Limit(limit).Select)
+	return entriesOf(rows), err
+}
+
+func entriesOf(rows []entryRow) []warehouse.Entry {
 	entries := make([]warehouse.Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = row.entry()
 	}
-	return entries, err
+	return entries
 }
 
 // HeadBefore returns the latest head that is short of a sequence. It is the zero Head if the log holds none.

@@ -43,7 +43,10 @@ type sqliteEngine struct {
 	changes  map[statement]*sql.Stmt
 }
 
-func openSQLite(ctx context.Context, path string) (_ *sqliteEngine, err error) {
+func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine, err error) {
+	if _, err := os.Stat(path); err != nil && !create {
+		return nil, err
+	}
 	// The file holds webhook secrets, so only its owner may read it. SQLite would not say why it cannot be opened.
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
@@ -62,7 +65,7 @@ func openSQLite(ctx context.Context, path string) (_ *sqliteEngine, err error) {
 	e.writer.SetMaxOpenConns(1)
 	e.readers.SetMaxOpenConns(sqliteReaders)
 	e.readers.SetMaxIdleConns(sqliteReaders)
-	if err = migrateUp(ctx, e.writer, goose.DialectSQLite3, "sqlite"); err == nil {
+	if err = (migration{e.writer, goose.DialectSQLite3, "sqlite", nil}).run(ctx, create); err == nil {
 		err = e.prepare(ctx)
 	}
 	if err != nil {
@@ -94,6 +97,16 @@ func (e *sqliteEngine) prepare(ctx context.Context) (failure error) {
 func (e *sqliteEngine) pools() (readers, writers *sql.DB) { return e.readers, e.writer }
 func (e *sqliteEngine) dialect() string                   { return dialect.SQLite }
 func (e *sqliteEngine) close() error                      { return errors.Join(e.readers.Close(), e.writer.Close()) }
+
+func (e *sqliteEngine) patient() *sql.DB { return e.writer }
+
+// now is this machine's time, since every node on a file runs here.
+func (e *sqliteEngine) now(context.Context) (warehouse.Time, error) {
+	return warehouse.TimeOf(time.Now()), nil
+}
+
+// risks finds none, since the settings are our own.
+func (e *sqliteEngine) risks(context.Context) ([]string, error) { return nil, nil }
 
 // begin needs no lock on the head row, because an immediate transaction locks the whole file.
 func (e *sqliteEngine) begin(ctx context.Context) (Batch, error) {
@@ -155,7 +168,7 @@ func (b *sqliteBatch) Commit(_ context.Context, effects warehouse.Effects) error
 				return classifySQLite(err)
 			}
 			if changed, err := result.RowsAffected(); err != nil || changed != 1 {
-				return fmt.Errorf("%w: a row of %s is not as it was read", ErrConflict, change.table.name)
+				return errChanged(change.table)
 			}
 		}
 	}

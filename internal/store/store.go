@@ -4,16 +4,13 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"reflect"
+	"strings"
+	"unicode/utf8"
 
 	entsql "entgo.io/ent/dialect/sql"
-	"github.com/pressly/goose/v3"
 
 	"github.com/entrepot-inventory/entrepot/ent"
-	"github.com/entrepot-inventory/entrepot/ent/migrations"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
@@ -38,6 +35,10 @@ type engine interface {
 	begin(context.Context) (Batch, error)
 	// pools returns the connections for reading, and those for writes that need no lock on the head.
 	pools() (readers, writers *sql.DB)
+	// patient returns connections that may write, and may keep a transaction open for as long as a copy takes.
+	patient() *sql.DB
+	now(context.Context) (warehouse.Time, error)
+	risks(context.Context) ([]string, error)
 	dialect() string
 	close() error
 }
@@ -50,23 +51,37 @@ type Store struct {
 	writer *Reader
 }
 
-// Open opens a database, which it creates or migrates if need be.
-func Open(ctx context.Context, location string) (*Store, error) {
-	engine, err := openSQLite(ctx, location)
+// Open opens a SQLite file or the database at a postgres:// or mysql:// URL, and creates or migrates its tables if need be.
+func Open(ctx context.Context, location string) (*Store, error) { return open(ctx, location, true) }
+
+// OpenExisting is Open for commands that must not mistake a mistyped location for a new shop.
+func OpenExisting(ctx context.Context, location string) (*Store, error) {
+	return open(ctx, location, false)
+}
+
+func open(ctx context.Context, location string, create bool) (*Store, error) {
+	address, err := serverAddress(location)
 	if err != nil {
 		return nil, err
 	}
-	readers, writers := engine.pools()
-	return &Store{newReader(engine.dialect(), readers), engine, newReader(engine.dialect(), writers)}, nil
-}
-
-// OpenExisting is Open for commands that must not mistake a mistyped path for a new shop.
-func OpenExisting(ctx context.Context, location string) (*Store, error) {
-	if _, err := os.Stat(location); err != nil {
+	var e engine
+	if address == nil {
+		e, err = openSQLite(ctx, location, create)
+	} else {
+		e, err = openServer(ctx, address, create)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return Open(ctx, location)
+	readers, writers := e.pools()
+	return &Store{newReader(e.dialect(), anyText{readers}), e, newReader(e.dialect(), writers)}, nil
 }
+
+// Now is the database's time, which all nodes share.
+func (s *Store) Now(ctx context.Context) (warehouse.Time, error) { return s.engine.now(ctx) }
+
+// Risks describes each setting of the database under which a crash or failover could lose acknowledged changes.
+func (s *Store) Risks(ctx context.Context) ([]string, error) { return s.engine.risks(ctx) }
 
 // Close closes the database.
 func (s *Store) Close() error { return s.engine.close() }
@@ -82,7 +97,7 @@ func (s *Store) Snapshot(ctx context.Context, read func(*Reader) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	return read(newReader(s.dialect, tx))
+	return read(newReader(s.dialect, anyText{tx}))
 }
 
 // Reader queries the database.
@@ -97,24 +112,17 @@ func newReader(dialect string, conn entsql.ExecQuerier) *Reader {
 	return &Reader{ent.NewClient(ent.Driver(driver)), dialect, conn}
 }
 
-func migrateUp(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string) error {
-	files, err := fs.Sub(migrations.Files, folder)
-	if err != nil {
-		return err
+// anyText lets a search hold text that PostgreSQL would refuse. No row holds such text, so it finds nothing.
+type anyText struct{ entsql.ExecQuerier }
+
+func (a anyText) QueryContext(ctx context.Context, query string, arguments ...any) (*sql.Rows, error) {
+	const noncharacter = "\uffff"
+	for i, argument := range arguments {
+		if value := reflect.ValueOf(argument); value.Kind() == reflect.String && !storable(value.String()) {
+			arguments[i] = strings.ReplaceAll(strings.ToValidUTF8(value.String(), noncharacter), "\x00", noncharacter)
+		}
 	}
-	provider, err := goose.NewProvider(dialect, db, files)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err == nil && stored > known {
-		err = fmt.Errorf("%w: it has format %d, and this one reads up to %d", ErrNewerFormat, stored, known)
-	}
-	return err
+	return a.ExecQuerier.QueryContext(ctx, query, arguments...)
 }
 
-// ErrNewerFormat refuses a database that a later release has migrated.
-var ErrNewerFormat = errors.New("the database was written by a newer Entrepot")
+func storable(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }

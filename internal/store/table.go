@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
+	entfield "entgo.io/ent/schema/field"
 
 	"github.com/entrepot-inventory/entrepot/ent/migrate"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -17,6 +18,7 @@ const idColumn = "id"
 // table maps a row type onto the ent table that has a column for each of its json tags.
 type table struct {
 	name string
+	id   column
 	// columns leaves out the id, which is the key of a row's address.
 	columns []column
 	// guards are the columns that an update or delete must find as they were read.
@@ -30,6 +32,7 @@ type column struct {
 	name     string
 	field    []int
 	kind     reflect.Kind
+	stored   entfield.Type
 	nullable bool
 }
 
@@ -100,12 +103,13 @@ func describe[R any](name string) *table {
 				t.selected = append(t.selected, c.Name)
 			}
 			if c.Name == idColumn {
+				t.id = column{name: idColumn, stored: c.Type}
 				continue
 			}
 			if !found {
 				panic(fmt.Sprintf("%v has no field for column %s.%s", reflect.TypeFor[R](), name, c.Name))
 			}
-			t.columns = append(t.columns, column{c.Name, field.Index, field.Type.Kind(), c.Nullable})
+			t.columns = append(t.columns, column{c.Name, field.Index, field.Type.Kind(), c.Type, c.Nullable})
 		}
 	}
 	if len(t.selected) != len(fields) {
