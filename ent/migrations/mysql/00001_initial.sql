@@ -3,29 +3,40 @@
 -- +goose Up
 -- atlas:pos api_keys[type=table] 
 -- atlas:pos aliases[type=table] 
+-- atlas:pos barred_buyers[type=table] 
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
 -- atlas:pos compensations[type=table] 
+-- atlas:pos costs[type=table] 
+-- atlas:pos count_lines[type=table] 
 -- atlas:pos cursors[type=table] 
 -- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
 -- atlas:pos head[type=table] 
+-- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
+-- atlas:pos lots[type=table] 
 -- atlas:pos movements[type=table] 
+-- atlas:pos order_costs[type=table] 
+-- atlas:pos periods[type=table] 
 -- atlas:pos refund_counts[type=table] 
+-- atlas:pos reports[type=table] 
 -- atlas:pos requests[type=table] 
 -- atlas:pos reservations[type=table] 
 -- atlas:pos skus[type=table] 
 -- atlas:pos sales[type=table] 
+-- atlas:pos sale_attempts[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
 -- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
+-- atlas:pos counts[type=table] 
 -- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
+-- atlas:pos vouchers[type=table] 
 
 -- Create "api_keys" table
 CREATE TABLE IF NOT EXISTS `api_keys` (
@@ -45,6 +56,14 @@ CREATE TABLE IF NOT EXISTS `aliases` (
   `warehouse` varbinary(512) NOT NULL,
   `sku` varbinary(512) NOT NULL,
   `units` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "barred_buyers" table
+CREATE TABLE IF NOT EXISTS `barred_buyers` (
+  `id` varbinary(2048) NOT NULL,
+  `reason` longtext NOT NULL,
+  `actor` varbinary(512) NOT NULL,
+  `create_time` bigint NOT NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "callbacks" table
@@ -109,6 +128,35 @@ CREATE TABLE IF NOT EXISTS `compensations` (
   INDEX `compensation_state_create_time` (`state`, `create_time`),
   INDEX `compensation_next_time` (`next_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "costs" table
+CREATE TABLE IF NOT EXISTS `costs` (
+  `id` varbinary(2048) NOT NULL,
+  `kind` varchar(64) NOT NULL,
+  `inbound` varbinary(512) NOT NULL,
+  `reservation` varbinary(512) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `amount` varchar(64) NOT NULL,
+  `currency` varchar(64) NOT NULL,
+  `rate` varchar(64) NOT NULL,
+  `spread` varchar(64) NOT NULL,
+  `value` varchar(64) NOT NULL,
+  `create_time` bigint NOT NULL,
+  `digest` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `cost_create_time` (`create_time`),
+  INDEX `cost_inbound` (`inbound`),
+  INDEX `cost_reservation` (`reservation`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "count_lines" table
+CREATE TABLE IF NOT EXISTS `count_lines` (
+  `id` varbinary(2048) NOT NULL,
+  `reference` varbinary(512) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `quantity` bigint NOT NULL,
+  `first_time` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `countline_reference` (`reference`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "cursors" table
 CREATE TABLE IF NOT EXISTS `cursors` (
   `id` varbinary(2048) NOT NULL,
@@ -157,6 +205,17 @@ CREATE TABLE IF NOT EXISTS `head` (
   `hash` varchar(64) NOT NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "holdings" table
+CREATE TABLE IF NOT EXISTS `holdings` (
+  `id` varbinary(2048) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `warehouse` varbinary(512) NOT NULL,
+  `month` bigint NOT NULL,
+  `idle` bool NOT NULL,
+  `figures` longblob NULL,
+  `layers` longblob NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "inbounds" table
 CREATE TABLE IF NOT EXISTS `inbounds` (
   `id` varbinary(2048) NOT NULL,
@@ -197,6 +256,7 @@ CREATE TABLE IF NOT EXISTS `levels` (
   `safety_stock` bigint NOT NULL,
   `reorder_point` bigint NOT NULL,
   `unit_cost` varchar(64) NOT NULL,
+  `book_cost` varchar(64) NOT NULL,
   `frozen` bool NOT NULL,
   `arrivals` longblob NULL,
   `report_time` bigint NOT NULL,
@@ -206,6 +266,18 @@ CREATE TABLE IF NOT EXISTS `levels` (
   `version` bigint NOT NULL,
   PRIMARY KEY (`id`),
   INDEX `level_warehouse_id` (`warehouse`, `id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "lots" table
+CREATE TABLE IF NOT EXISTS `lots` (
+  `id` varbinary(2048) NOT NULL,
+  `inbound` varbinary(512) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `purchase` bool NOT NULL,
+  `units` bigint NOT NULL,
+  `price` varchar(64) NOT NULL,
+  `charges` longblob NULL,
+  `spans` longblob NULL,
+  PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "movements" table
 CREATE TABLE IF NOT EXISTS `movements` (
@@ -230,11 +302,48 @@ CREATE TABLE IF NOT EXISTS `movements` (
   INDEX `movement_reference` (`reference`),
   INDEX `movement_shelf_occur_time` (`shelf`, `occur_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "order_costs" table
+CREATE TABLE IF NOT EXISTS `order_costs` (
+  `id` varbinary(2048) NOT NULL,
+  `parts` longblob NULL,
+  `charges` longblob NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "periods" table
+CREATE TABLE IF NOT EXISTS `periods` (
+  `id` varbinary(2048) NOT NULL,
+  `level` varbinary(2048) NULL,
+  `month` bigint NOT NULL,
+  `next_month` bigint NOT NULL,
+  `figures` longblob NULL,
+  PRIMARY KEY (`id`),
+  INDEX `period_level_next_month` (`level`, `next_month`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "refund_counts" table
 CREATE TABLE IF NOT EXISTS `refund_counts` (
   `id` varbinary(2048) NOT NULL,
   `lots` longblob NULL,
   PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "reports" table
+CREATE TABLE IF NOT EXISTS `reports` (
+  `id` varbinary(2048) NOT NULL,
+  `warehouse` varbinary(512) NOT NULL,
+  `as_of` bigint NOT NULL,
+  `basis` varchar(64) NOT NULL,
+  `complete` bool NOT NULL,
+  `source` longtext NOT NULL,
+  `actor` longtext NOT NULL,
+  `changed` bigint NOT NULL,
+  `unchanged` bigint NOT NULL,
+  `outdated` bigint NOT NULL,
+  `unknown_codes` bigint NOT NULL,
+  `reached` longtext NOT NULL,
+  `finished` bool NOT NULL,
+  `create_time` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `report_create_time` (`create_time`),
+  INDEX `report_warehouse_create_time` (`warehouse`, `create_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "requests" table
 CREATE TABLE IF NOT EXISTS `requests` (
@@ -293,8 +402,24 @@ CREATE TABLE IF NOT EXISTS `sales` (
   `end_time` bigint NOT NULL,
   `exclusive` bool NOT NULL,
   `sold` bigint NOT NULL,
+  `first_order_time` bigint NOT NULL,
+  `reopenings` bigint NOT NULL,
   `version` bigint NOT NULL,
-  PRIMARY KEY (`id`)
+  PRIMARY KEY (`id`),
+  INDEX `sale_end_time` (`end_time`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "sale_attempts" table
+CREATE TABLE IF NOT EXISTS `sale_attempts` (
+  `id` varbinary(2048) NOT NULL,
+  `sale` varbinary(512) NOT NULL,
+  `buyer` varbinary(512) NOT NULL,
+  `refused` bigint NOT NULL,
+  `abandoned` bigint NOT NULL,
+  `score` bigint NOT NULL,
+  `create_time` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `saleattempt_sale_score` (`sale`, `score`),
+  INDEX `saleattempt_create_time` (`create_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "sale_buyers" table
 CREATE TABLE IF NOT EXISTS `sale_buyers` (
@@ -341,7 +466,22 @@ CREATE TABLE IF NOT EXISTS `warehouses` (
   `complete_time` bigint NOT NULL,
   `complete_basis` varchar(64) NOT NULL,
   `create_time` bigint NOT NULL,
+  `file_settings` longblob NULL,
+  `sync` longblob NULL,
   PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "counts" table
+CREATE TABLE IF NOT EXISTS `counts` (
+  `id` varbinary(2048) NOT NULL,
+  `warehouse` varbinary(512) NOT NULL,
+  `state` varchar(64) NOT NULL,
+  `skus` bigint NOT NULL,
+  `units` bigint NOT NULL,
+  `scans` bigint NOT NULL,
+  `create_time` bigint NOT NULL,
+  `update_time` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `stocktake_create_time` (`create_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "subscriptions" table
 CREATE TABLE IF NOT EXISTS `subscriptions` (
@@ -359,6 +499,16 @@ CREATE TABLE IF NOT EXISTS `subscriptions` (
 CREATE TABLE IF NOT EXISTS `supplier_orders` (
   `id` varbinary(2048) NOT NULL,
   `links` longblob NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "vouchers" table
+CREATE TABLE IF NOT EXISTS `vouchers` (
+  `id` varbinary(2048) NOT NULL,
+  `create_time` bigint NOT NULL,
+  `actor` longtext NOT NULL,
+  `reason` longtext NOT NULL,
+  `skus` longtext NOT NULL,
+  `entries` longblob NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 INSERT IGNORE INTO head VALUES (1, 0, 0, 0, '', '');

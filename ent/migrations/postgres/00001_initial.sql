@@ -3,29 +3,40 @@
 -- +goose Up
 -- atlas:pos api_keys[type=table] 
 -- atlas:pos aliases[type=table] 
+-- atlas:pos barred_buyers[type=table] 
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
 -- atlas:pos compensations[type=table] 
+-- atlas:pos costs[type=table] 
+-- atlas:pos count_lines[type=table] 
 -- atlas:pos cursors[type=table] 
 -- atlas:pos deliveries[type=table] 
 -- atlas:pos log_entries[type=table] 
 -- atlas:pos head[type=table] 
+-- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
+-- atlas:pos lots[type=table] 
 -- atlas:pos movements[type=table] 
+-- atlas:pos order_costs[type=table] 
+-- atlas:pos periods[type=table] 
 -- atlas:pos refund_counts[type=table] 
+-- atlas:pos reports[type=table] 
 -- atlas:pos requests[type=table] 
 -- atlas:pos reservations[type=table] 
 -- atlas:pos skus[type=table] 
 -- atlas:pos sales[type=table] 
+-- atlas:pos sale_attempts[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
 -- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
+-- atlas:pos counts[type=table] 
 -- atlas:pos subscriptions[type=table] 
 -- atlas:pos supplier_orders[type=table] 
+-- atlas:pos vouchers[type=table] 
 
 -- Create "api_keys" table
 CREATE TABLE "api_keys" (
@@ -45,6 +56,14 @@ CREATE TABLE "aliases" (
   "warehouse" text NOT NULL COLLATE "C",
   "sku" text NOT NULL COLLATE "C",
   "units" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create "barred_buyers" table
+CREATE TABLE "barred_buyers" (
+  "id" text NOT NULL COLLATE "C",
+  "reason" text NOT NULL,
+  "actor" text NOT NULL COLLATE "C",
+  "create_time" bigint NOT NULL,
   PRIMARY KEY ("id")
 );
 -- Create "callbacks" table
@@ -115,6 +134,39 @@ CREATE INDEX "compensation_create_time" ON "compensations" ("create_time");
 CREATE INDEX "compensation_state_create_time" ON "compensations" ("state", "create_time");
 -- Create index "compensation_next_time" to table: "compensations"
 CREATE INDEX "compensation_next_time" ON "compensations" ("next_time") WHERE next_time IS NOT NULL;
+-- Create "costs" table
+CREATE TABLE "costs" (
+  "id" text NOT NULL COLLATE "C",
+  "kind" character varying NOT NULL COLLATE "C",
+  "inbound" text NOT NULL COLLATE "C",
+  "reservation" text NOT NULL COLLATE "C",
+  "sku" text NOT NULL COLLATE "C",
+  "amount" character varying NOT NULL COLLATE "C",
+  "currency" character varying NOT NULL COLLATE "C",
+  "rate" character varying NOT NULL COLLATE "C",
+  "spread" character varying NOT NULL COLLATE "C",
+  "value" character varying NOT NULL COLLATE "C",
+  "create_time" bigint NOT NULL,
+  "digest" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "cost_create_time" to table: "costs"
+CREATE INDEX "cost_create_time" ON "costs" ("create_time");
+-- Create index "cost_inbound" to table: "costs"
+CREATE INDEX "cost_inbound" ON "costs" ("inbound");
+-- Create index "cost_reservation" to table: "costs"
+CREATE INDEX "cost_reservation" ON "costs" ("reservation");
+-- Create "count_lines" table
+CREATE TABLE "count_lines" (
+  "id" text NOT NULL COLLATE "C",
+  "reference" text NOT NULL COLLATE "C",
+  "sku" text NOT NULL COLLATE "C",
+  "quantity" bigint NOT NULL,
+  "first_time" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "countline_reference" to table: "count_lines"
+CREATE INDEX "countline_reference" ON "count_lines" ("reference");
 -- Create "cursors" table
 CREATE TABLE "cursors" (
   "id" text NOT NULL COLLATE "C",
@@ -167,6 +219,17 @@ CREATE TABLE "head" (
   "hash" character varying NOT NULL COLLATE "C",
   PRIMARY KEY ("id")
 );
+-- Create "holdings" table
+CREATE TABLE "holdings" (
+  "id" text NOT NULL COLLATE "C",
+  "sku" text NOT NULL COLLATE "C",
+  "warehouse" text NOT NULL COLLATE "C",
+  "month" bigint NOT NULL,
+  "idle" boolean NOT NULL,
+  "figures" json NULL,
+  "layers" json NULL,
+  PRIMARY KEY ("id")
+);
 -- Create "inbounds" table
 CREATE TABLE "inbounds" (
   "id" text NOT NULL COLLATE "C",
@@ -209,6 +272,7 @@ CREATE TABLE "levels" (
   "safety_stock" bigint NOT NULL,
   "reorder_point" bigint NOT NULL,
   "unit_cost" character varying NOT NULL COLLATE "C",
+  "book_cost" character varying NOT NULL COLLATE "C",
   "frozen" boolean NOT NULL,
   "arrivals" json NULL,
   "report_time" bigint NOT NULL,
@@ -220,6 +284,18 @@ CREATE TABLE "levels" (
 );
 -- Create index "level_warehouse_id" to table: "levels"
 CREATE INDEX "level_warehouse_id" ON "levels" ("warehouse", "id");
+-- Create "lots" table
+CREATE TABLE "lots" (
+  "id" text NOT NULL COLLATE "C",
+  "inbound" text NOT NULL COLLATE "C",
+  "sku" text NOT NULL COLLATE "C",
+  "purchase" boolean NOT NULL,
+  "units" bigint NOT NULL,
+  "price" character varying NOT NULL COLLATE "C",
+  "charges" json NULL,
+  "spans" json NULL,
+  PRIMARY KEY ("id")
+);
 -- Create "movements" table
 CREATE TABLE "movements" (
   "id" bigint NOT NULL,
@@ -246,12 +322,52 @@ CREATE INDEX "movement_sku_id" ON "movements" ("sku", "id");
 CREATE INDEX "movement_reference" ON "movements" ("reference");
 -- Create index "movement_shelf_occur_time" to table: "movements"
 CREATE INDEX "movement_shelf_occur_time" ON "movements" ("shelf", "occur_time") WHERE shelf IS NOT NULL;
+-- Create "order_costs" table
+CREATE TABLE "order_costs" (
+  "id" text NOT NULL COLLATE "C",
+  "parts" json NULL,
+  "charges" json NULL,
+  PRIMARY KEY ("id")
+);
+-- Create "periods" table
+CREATE TABLE "periods" (
+  "id" text NOT NULL COLLATE "C",
+  "level" text NULL COLLATE "C",
+  "month" bigint NOT NULL,
+  "next_month" bigint NOT NULL,
+  "figures" json NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "period_level_next_month" to table: "periods"
+CREATE INDEX "period_level_next_month" ON "periods" ("level", "next_month");
 -- Create "refund_counts" table
 CREATE TABLE "refund_counts" (
   "id" text NOT NULL COLLATE "C",
   "lots" json NULL,
   PRIMARY KEY ("id")
 );
+-- Create "reports" table
+CREATE TABLE "reports" (
+  "id" text NOT NULL COLLATE "C",
+  "warehouse" text NOT NULL COLLATE "C",
+  "as_of" bigint NOT NULL,
+  "basis" character varying NOT NULL COLLATE "C",
+  "complete" boolean NOT NULL,
+  "source" text NOT NULL,
+  "actor" text NOT NULL,
+  "changed" bigint NOT NULL,
+  "unchanged" bigint NOT NULL,
+  "outdated" bigint NOT NULL,
+  "unknown_codes" bigint NOT NULL,
+  "reached" text NOT NULL,
+  "finished" boolean NOT NULL,
+  "create_time" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "report_create_time" to table: "reports"
+CREATE INDEX "report_create_time" ON "reports" ("create_time");
+-- Create index "report_warehouse_create_time" to table: "reports"
+CREATE INDEX "report_warehouse_create_time" ON "reports" ("warehouse", "create_time");
 -- Create "requests" table
 CREATE TABLE "requests" (
   "id" text NOT NULL COLLATE "C",
@@ -312,9 +428,28 @@ CREATE TABLE "sales" (
   "end_time" bigint NOT NULL,
   "exclusive" boolean NOT NULL,
   "sold" bigint NOT NULL,
+  "first_order_time" bigint NOT NULL,
+  "reopenings" bigint NOT NULL,
   "version" bigint NOT NULL,
   PRIMARY KEY ("id")
 );
+-- Create index "sale_end_time" to table: "sales"
+CREATE INDEX "sale_end_time" ON "sales" ("end_time");
+-- Create "sale_attempts" table
+CREATE TABLE "sale_attempts" (
+  "id" text NOT NULL COLLATE "C",
+  "sale" text NOT NULL COLLATE "C",
+  "buyer" text NOT NULL COLLATE "C",
+  "refused" bigint NOT NULL,
+  "abandoned" bigint NOT NULL,
+  "score" bigint NOT NULL,
+  "create_time" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "saleattempt_sale_score" to table: "sale_attempts"
+CREATE INDEX "saleattempt_sale_score" ON "sale_attempts" ("sale", "score");
+-- Create index "saleattempt_create_time" to table: "sale_attempts"
+CREATE INDEX "saleattempt_create_time" ON "sale_attempts" ("create_time");
 -- Create "sale_buyers" table
 CREATE TABLE "sale_buyers" (
   "id" text NOT NULL COLLATE "C",
@@ -360,8 +495,24 @@ CREATE TABLE "warehouses" (
   "complete_time" bigint NOT NULL,
   "complete_basis" character varying NOT NULL COLLATE "C",
   "create_time" bigint NOT NULL,
+  "file_settings" json NULL,
+  "sync" json NULL,
   PRIMARY KEY ("id")
 );
+-- Create "counts" table
+CREATE TABLE "counts" (
+  "id" text NOT NULL COLLATE "C",
+  "warehouse" text NOT NULL COLLATE "C",
+  "state" character varying NOT NULL COLLATE "C",
+  "skus" bigint NOT NULL,
+  "units" bigint NOT NULL,
+  "scans" bigint NOT NULL,
+  "create_time" bigint NOT NULL,
+  "update_time" bigint NOT NULL,
+  PRIMARY KEY ("id")
+);
+-- Create index "stocktake_create_time" to table: "counts"
+CREATE INDEX "stocktake_create_time" ON "counts" ("create_time");
 -- Create "subscriptions" table
 CREATE TABLE "subscriptions" (
   "id" text NOT NULL COLLATE "C",
@@ -378,6 +529,16 @@ CREATE TABLE "subscriptions" (
 CREATE TABLE "supplier_orders" (
   "id" text NOT NULL COLLATE "C",
   "links" json NULL,
+  PRIMARY KEY ("id")
+);
+-- Create "vouchers" table
+CREATE TABLE "vouchers" (
+  "id" text NOT NULL COLLATE "C",
+  "create_time" bigint NOT NULL,
+  "actor" text NOT NULL,
+  "reason" text NOT NULL,
+  "skus" text NOT NULL,
+  "entries" json NULL,
   PRIMARY KEY ("id")
 );
 INSERT INTO head VALUES (1, 0, 0, 0, '', '');
