@@ -1,8 +1,85 @@
 package server
 
-import "context"
+import (
+	"context"
+
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/store"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
 
 // ReconcilerConfig is part of Config.
 type ReconcilerConfig struct{}
 
-func (s *Server) addIncidents(context.Context) error { return nil }
+type incidentService struct {
+	pb.UnimplementedIncidentServiceServer
+	*Server
+}
+
+func (s *Server) addIncidents(context.Context) error {
+	register(s, &pb.IncidentService_ServiceDesc, incidentService{Server: s}, pb.NewIncidentServiceClient, pb.RegisterIncidentServiceHandlerClient, map[string]rights{
+		"ListIncidents": reader, "GetIncident": reader, "AcknowledgeIncident": admin,
+		"FreezeLevel": admin, "RebuildLevel": admin, "RecordShopEvents": admin,
+	})
+	return nil
+}
+
+func (s incidentService) ListIncidents(ctx context.Context, r *pb.ListIncidentsRequest) (*pb.ListIncidentsResponse, error) {
+	given := s.filters(ctx)
+	rows, next, err := filtered(ctx, r, given, s.store.Incidents, store.IncidentFilter{
+		State: word[warehouse.IncidentState](r.GetState()), Severity: word[warehouse.Severity](r.GetSeverity()),
+		Fault: warehouse.Fault{
+			Kind: word[warehouse.IncidentKind](r.GetKind()), Reference: given.id("reference", r.GetReference()),
+			Place: warehouse.Place{SKU: given.sku(r.GetSku()), Warehouse: given.warehouse(r.GetWarehouse())},
+		},
+	})
+	return &pb.ListIncidentsResponse{Incidents: each(rows, showIncident), NextPageToken: next}, err
+}
+
+func (s incidentService) GetIncident(ctx context.Context, r *pb.GetIncidentRequest) (*pb.Incident, error) {
+	return read(ctx, s.Server, warehouse.GetIncident{ID: warehouse.ID(r.GetId())}, showIncident)
+}
+
+func (s incidentService) AcknowledgeIncident(ctx context.Context, r *pb.AcknowledgeIncidentRequest) (*pb.Incident, error) {
+	return submit(ctx, s.Server, r, warehouse.Acknowledge{GetIncident: warehouse.GetIncident{ID: warehouse.ID(r.GetId())}, Note: r.GetNote()}, showIncident)
+}
+
+func (s incidentService) FreezeLevel(ctx context.Context, r *pb.FreezeLevelRequest) (*pb.Level, error) {
+	return submit(ctx, s.Server, r, warehouse.Freeze{GetLevel: levelOf(r)}, showLevel)
+}
+
+func showIncident(i warehouse.Incident) *pb.Incident {
+	return &pb.Incident{
+		Id: string(i.ID), Kind: enum[pb.Incident_Kind](pb.Incident_Kind_value, i.Kind),
+		Severity: enum[pb.Incident_Severity](pb.Incident_Severity_value, i.Severity), State: enum[pb.Incident_State](pb.Incident_State_value, i.State),
+		Sku: string(i.SKU), Warehouse: string(i.Warehouse), Reference: string(i.Reference), Summary: i.Summary, Gap: units(i.Gap),
+		Note: i.Note, Acknowledger: i.Acknowledger,
+		CreateTime: showTime(i.CreateTime), UpdateTime: showTime(i.UpdateTime), ResolveTime: showTime(i.ResolveTime),
+		Context: &pb.IncidentContext{
+			Findings: i.Context.Findings, Levels: each(i.Context.Levels, showFigures), Movements: each(i.Context.Movements, showMovement),
+			Orders: each(i.Context.Orders, showOrderBrief), Events: each(i.Context.Events, showShopEvent),
+		},
+	}
+}
+
+func showFigures(l warehouse.LevelFigures) *pb.LevelFigures {
+	return &pb.LevelFigures{
+		Sku: string(l.SKU), Warehouse: string(l.Warehouse), InTransit: units(l.InTransit), Available: units(l.Available),
+		Reserved: units(l.Reserved), Committed: units(l.Committed), Picking: units(l.Picking), Damaged: units(l.Damaged),
+	}
+}
+
+func showOrderBrief(o warehouse.OrderBrief) *pb.IncidentOrder {
+	return &pb.IncidentOrder{Id: string(o.ID), State: string(o.State), Buyer: string(o.Buyer), Open: units(o.Open)}
+}
+
+func showShopEvent(e warehouse.ShopEvent) *pb.ShopEvent {
+	shown := &pb.ShopEvent{
+		EventId: string(e.ID), EventType: enum[pb.ShopEvent_Type](pb.ShopEvent_Type_value, e.Type), ProductId: string(e.SKU),
+		OrderId: string(e.Reservation), UserId: string(e.Buyer), Quantity: units(e.Quantity), OccurTime: e.OccurTime.Time().UnixMilli(),
+	}
+	if e.Counter != "" {
+		shown.StockAfter = new(units(e.StockAfter))
+	}
+	return shown
+}
