@@ -14,9 +14,11 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
+	"github.com/entrepot-inventory/entrepot/ent/alarm"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
+	"github.com/entrepot-inventory/entrepot/ent/baseline"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -29,6 +31,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
+	"github.com/entrepot-inventory/entrepot/ent/incident"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -43,6 +46,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shopevent"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
@@ -59,10 +63,14 @@ type Client struct {
 	Schema *migrate.Schema
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Alarm is the client for interacting with the Alarm builders.
+	Alarm *AlarmClient
 	// Alias is the client for interacting with the Alias builders.
 	Alias *AliasClient
 	// BarredBuyer is the client for interacting with the BarredBuyer builders.
 	BarredBuyer *BarredBuyerClient
+	// Baseline is the client for interacting with the Baseline builders.
+	Baseline *BaselineClient
 	// Callback is the client for interacting with the Callback builders.
 	Callback *CallbackClient
 	// Channel is the client for interacting with the Channel builders.
@@ -87,6 +95,8 @@ type Client struct {
 	Holding *HoldingClient
 	// Inbound is the client for interacting with the Inbound builders.
 	Inbound *InboundClient
+	// Incident is the client for interacting with the Incident builders.
+	Incident *IncidentClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
@@ -117,6 +127,8 @@ type Client struct {
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
 	Shop *ShopClient
+	// ShopEvent is the client for interacting with the ShopEvent builders.
+	ShopEvent *ShopEventClient
 	// Shortfall is the client for interacting with the Shortfall builders.
 	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
@@ -141,8 +153,10 @@ func NewClient(opts ...Option) *Client {
 func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
+	c.Alarm = NewAlarmClient(c.config)
 	c.Alias = NewAliasClient(c.config)
 	c.BarredBuyer = NewBarredBuyerClient(c.config)
+	c.Baseline = NewBaselineClient(c.config)
 	c.Callback = NewCallbackClient(c.config)
 	c.Channel = NewChannelClient(c.config)
 	c.Checkpoint = NewCheckpointClient(c.config)
@@ -155,6 +169,7 @@ func (c *Client) init() {
 	c.Head = NewHeadClient(c.config)
 	c.Holding = NewHoldingClient(c.config)
 	c.Inbound = NewInboundClient(c.config)
+	c.Incident = NewIncidentClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
 	c.Level = NewLevelClient(c.config)
 	c.Lot = NewLotClient(c.config)
@@ -170,6 +185,7 @@ func (c *Client) init() {
 	c.SaleAttempt = NewSaleAttemptClient(c.config)
 	c.SaleBuyer = NewSaleBuyerClient(c.config)
 	c.Shop = NewShopClient(c.config)
+	c.ShopEvent = NewShopEventClient(c.config)
 	c.Shortfall = NewShortfallClient(c.config)
 	c.Site = NewSiteClient(c.config)
 	c.Stocktake = NewStocktakeClient(c.config)
@@ -269,8 +285,10 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ctx:           ctx,
 		config:        cfg,
 		APIKey:        NewAPIKeyClient(cfg),
+		Alarm:         NewAlarmClient(cfg),
 		Alias:         NewAliasClient(cfg),
 		BarredBuyer:   NewBarredBuyerClient(cfg),
+		Baseline:      NewBaselineClient(cfg),
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
@@ -283,6 +301,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Head:          NewHeadClient(cfg),
 		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
+		Incident:      NewIncidentClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Lot:           NewLotClient(cfg),
@@ -298,6 +317,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		SaleAttempt:   NewSaleAttemptClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
+		ShopEvent:     NewShopEventClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Stocktake:     NewStocktakeClient(cfg),
@@ -324,8 +344,10 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ctx:           ctx,
 		config:        cfg,
 		APIKey:        NewAPIKeyClient(cfg),
+		Alarm:         NewAlarmClient(cfg),
 		Alias:         NewAliasClient(cfg),
 		BarredBuyer:   NewBarredBuyerClient(cfg),
+		Baseline:      NewBaselineClient(cfg),
 		Callback:      NewCallbackClient(cfg),
 		Channel:       NewChannelClient(cfg),
 		Checkpoint:    NewCheckpointClient(cfg),
@@ -338,6 +360,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Head:          NewHeadClient(cfg),
 		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
+		Incident:      NewIncidentClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Lot:           NewLotClient(cfg),
@@ -353,6 +376,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		SaleAttempt:   NewSaleAttemptClient(cfg),
 		SaleBuyer:     NewSaleBuyerClient(cfg),
 		Shop:          NewShopClient(cfg),
+		ShopEvent:     NewShopEventClient(cfg),
 		Shortfall:     NewShortfallClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Stocktake:     NewStocktakeClient(cfg),
@@ -388,12 +412,12 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
-		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
-		c.Period, c.RefundCount, c.Report, c.Request, c.Reservation, c.SKU, c.Sale,
-		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
-		c.Subscription, c.SupplierOrder, c.Voucher,
+		c.APIKey, c.Alarm, c.Alias, c.BarredBuyer, c.Baseline, c.Callback, c.Channel,
+		c.Checkpoint, c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery,
+		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.Lease, c.Level, c.Lot,
+		c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report, c.Request,
+		c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop, c.ShopEvent,
+		c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
 		n.Use(hooks...)
 	}
@@ -403,12 +427,12 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Alias, c.BarredBuyer, c.Callback, c.Channel, c.Checkpoint,
-		c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery, c.Entry, c.Head,
-		c.Holding, c.Inbound, c.Lease, c.Level, c.Lot, c.Movement, c.OrderCost,
-		c.Period, c.RefundCount, c.Report, c.Request, c.Reservation, c.SKU, c.Sale,
-		c.SaleAttempt, c.SaleBuyer, c.Shop, c.Shortfall, c.Site, c.Stocktake,
-		c.Subscription, c.SupplierOrder, c.Voucher,
+		c.APIKey, c.Alarm, c.Alias, c.BarredBuyer, c.Baseline, c.Callback, c.Channel,
+		c.Checkpoint, c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery,
+		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.Lease, c.Level, c.Lot,
+		c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report, c.Request,
+		c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop, c.ShopEvent,
+		c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder, c.Voucher,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -419,10 +443,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
 	case *APIKeyMutation:
 		return c.APIKey.mutate(ctx, m)
+	case *AlarmMutation:
+		return c.Alarm.mutate(ctx, m)
 	case *AliasMutation:
 		return c.Alias.mutate(ctx, m)
 	case *BarredBuyerMutation:
 		return c.BarredBuyer.mutate(ctx, m)
+	case *BaselineMutation:
+		return c.Baseline.mutate(ctx, m)
 	case *CallbackMutation:
 		return c.Callback.mutate(ctx, m)
 	case *ChannelMutation:
@@ -447,6 +475,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Holding.mutate(ctx, m)
 	case *InboundMutation:
 		return c.Inbound.mutate(ctx, m)
+	case *IncidentMutation:
+		return c.Incident.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
 	case *LevelMutation:
@@ -477,6 +507,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SaleBuyer.mutate(ctx, m)
 	case *ShopMutation:
 		return c.Shop.mutate(ctx, m)
+	case *ShopEventMutation:
+		return c.ShopEvent.mutate(ctx, m)
 	case *ShortfallMutation:
 		return c.Shortfall.mutate(ctx, m)
 	case *SiteMutation:
@@ -624,6 +656,139 @@ func (c *APIKeyClient) mutate(ctx context.Context, m *APIKeyMutation) (Value, er
 		return (&APIKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown APIKey mutation op: %q", m.Op())
+	}
+}
+
+// AlarmClient is a client for the Alarm schema.
+type AlarmClient struct {
+	config
+}
+
+// NewAlarmClient returns a client for the Alarm from the given config.
+func NewAlarmClient(c config) *AlarmClient {
+	return &AlarmClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `alarm.Hooks(f(g(h())))`.
+func (c *AlarmClient) Use(hooks ...Hook) {
+	c.hooks.Alarm = append(c.hooks.Alarm, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `alarm.Intercept(f(g(h())))`.
+func (c *AlarmClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Alarm = append(c.inters.Alarm, interceptors...)
+}
+
+// Create returns a builder for creating a Alarm entity.
+func (c *AlarmClient) Create() *AlarmCreate {
+	mutation := newAlarmMutation(c.config, OpCreate)
+	return &AlarmCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Alarm entities.
+func (c *AlarmClient) CreateBulk(builders ...*AlarmCreate) *AlarmCreateBulk {
+	return &AlarmCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AlarmClient) MapCreateBulk(slice any, setFunc func(*AlarmCreate, int)) *AlarmCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AlarmCreateBulk{err: fmt.Errorf("calling to AlarmClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AlarmCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AlarmCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Alarm.
+func (c *AlarmClient) Update() *AlarmUpdate {
+	mutation := newAlarmMutation(c.config, OpUpdate)
+	return &AlarmUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AlarmClient) UpdateOne(_m *Alarm) *AlarmUpdateOne {
+	mutation := newAlarmMutation(c.config, OpUpdateOne, withAlarm(_m))
+	return &AlarmUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AlarmClient) UpdateOneID(id string) *AlarmUpdateOne {
+	mutation := newAlarmMutation(c.config, OpUpdateOne, withAlarmID(id))
+	return &AlarmUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Alarm.
+func (c *AlarmClient) Delete() *AlarmDelete {
+	mutation := newAlarmMutation(c.config, OpDelete)
+	return &AlarmDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AlarmClient) DeleteOne(_m *Alarm) *AlarmDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AlarmClient) DeleteOneID(id string) *AlarmDeleteOne {
+	builder := c.Delete().Where(alarm.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AlarmDeleteOne{builder}
+}
+
+// Query returns a query builder for Alarm.
+func (c *AlarmClient) Query() *AlarmQuery {
+	return &AlarmQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAlarm},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Alarm entity by its id.
+func (c *AlarmClient) Get(ctx context.Context, id string) (*Alarm, error) {
+	return c.Query().Where(alarm.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AlarmClient) GetX(ctx context.Context, id string) *Alarm {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *AlarmClient) Hooks() []Hook {
+	return c.hooks.Alarm
+}
+
+// Interceptors returns the client interceptors.
+func (c *AlarmClient) Interceptors() []Interceptor {
+	return c.inters.Alarm
+}
+
+func (c *AlarmClient) mutate(ctx context.Context, m *AlarmMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AlarmCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AlarmUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AlarmUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AlarmDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Alarm mutation op: %q", m.Op())
 	}
 }
 
@@ -890,6 +1055,139 @@ func (c *BarredBuyerClient) mutate(ctx context.Context, m *BarredBuyerMutation) 
 		return (&BarredBuyerDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown BarredBuyer mutation op: %q", m.Op())
+	}
+}
+
+// BaselineClient is a client for the Baseline schema.
+type BaselineClient struct {
+	config
+}
+
+// NewBaselineClient returns a client for the Baseline from the given config.
+func NewBaselineClient(c config) *BaselineClient {
+	return &BaselineClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `baseline.Hooks(f(g(h())))`.
+func (c *BaselineClient) Use(hooks ...Hook) {
+	c.hooks.Baseline = append(c.hooks.Baseline, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `baseline.Intercept(f(g(h())))`.
+func (c *BaselineClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Baseline = append(c.inters.Baseline, interceptors...)
+}
+
+// Create returns a builder for creating a Baseline entity.
+func (c *BaselineClient) Create() *BaselineCreate {
+	mutation := newBaselineMutation(c.config, OpCreate)
+	return &BaselineCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Baseline entities.
+func (c *BaselineClient) CreateBulk(builders ...*BaselineCreate) *BaselineCreateBulk {
+	return &BaselineCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *BaselineClient) MapCreateBulk(slice any, setFunc func(*BaselineCreate, int)) *BaselineCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &BaselineCreateBulk{err: fmt.Errorf("calling to BaselineClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*BaselineCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &BaselineCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Baseline.
+func (c *BaselineClient) Update() *BaselineUpdate {
+	mutation := newBaselineMutation(c.config, OpUpdate)
+	return &BaselineUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *BaselineClient) UpdateOne(_m *Baseline) *BaselineUpdateOne {
+	mutation := newBaselineMutation(c.config, OpUpdateOne, withBaseline(_m))
+	return &BaselineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *BaselineClient) UpdateOneID(id string) *BaselineUpdateOne {
+	mutation := newBaselineMutation(c.config, OpUpdateOne, withBaselineID(id))
+	return &BaselineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Baseline.
+func (c *BaselineClient) Delete() *BaselineDelete {
+	mutation := newBaselineMutation(c.config, OpDelete)
+	return &BaselineDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *BaselineClient) DeleteOne(_m *Baseline) *BaselineDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *BaselineClient) DeleteOneID(id string) *BaselineDeleteOne {
+	builder := c.Delete().Where(baseline.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &BaselineDeleteOne{builder}
+}
+
+// Query returns a query builder for Baseline.
+func (c *BaselineClient) Query() *BaselineQuery {
+	return &BaselineQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeBaseline},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Baseline entity by its id.
+func (c *BaselineClient) Get(ctx context.Context, id string) (*Baseline, error) {
+	return c.Query().Where(baseline.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *BaselineClient) GetX(ctx context.Context, id string) *Baseline {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *BaselineClient) Hooks() []Hook {
+	return c.hooks.Baseline
+}
+
+// Interceptors returns the client interceptors.
+func (c *BaselineClient) Interceptors() []Interceptor {
+	return c.inters.Baseline
+}
+
+func (c *BaselineClient) mutate(ctx context.Context, m *BaselineMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&BaselineCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&BaselineUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&BaselineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&BaselineDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Baseline mutation op: %q", m.Op())
 	}
 }
 
@@ -2486,6 +2784,139 @@ func (c *InboundClient) mutate(ctx context.Context, m *InboundMutation) (Value, 
 		return (&InboundDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Inbound mutation op: %q", m.Op())
+	}
+}
+
+// IncidentClient is a client for the Incident schema.
+type IncidentClient struct {
+	config
+}
+
+// NewIncidentClient returns a client for the Incident from the given config.
+func NewIncidentClient(c config) *IncidentClient {
+	return &IncidentClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `incident.Hooks(f(g(h())))`.
+func (c *IncidentClient) Use(hooks ...Hook) {
+	c.hooks.Incident = append(c.hooks.Incident, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `incident.Intercept(f(g(h())))`.
+func (c *IncidentClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Incident = append(c.inters.Incident, interceptors...)
+}
+
+// Create returns a builder for creating a Incident entity.
+func (c *IncidentClient) Create() *IncidentCreate {
+	mutation := newIncidentMutation(c.config, OpCreate)
+	return &IncidentCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Incident entities.
+func (c *IncidentClient) CreateBulk(builders ...*IncidentCreate) *IncidentCreateBulk {
+	return &IncidentCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *IncidentClient) MapCreateBulk(slice any, setFunc func(*IncidentCreate, int)) *IncidentCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &IncidentCreateBulk{err: fmt.Errorf("calling to IncidentClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*IncidentCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &IncidentCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Incident.
+func (c *IncidentClient) Update() *IncidentUpdate {
+	mutation := newIncidentMutation(c.config, OpUpdate)
+	return &IncidentUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *IncidentClient) UpdateOne(_m *Incident) *IncidentUpdateOne {
+	mutation := newIncidentMutation(c.config, OpUpdateOne, withIncident(_m))
+	return &IncidentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *IncidentClient) UpdateOneID(id string) *IncidentUpdateOne {
+	mutation := newIncidentMutation(c.config, OpUpdateOne, withIncidentID(id))
+	return &IncidentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Incident.
+func (c *IncidentClient) Delete() *IncidentDelete {
+	mutation := newIncidentMutation(c.config, OpDelete)
+	return &IncidentDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *IncidentClient) DeleteOne(_m *Incident) *IncidentDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *IncidentClient) DeleteOneID(id string) *IncidentDeleteOne {
+	builder := c.Delete().Where(incident.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &IncidentDeleteOne{builder}
+}
+
+// Query returns a query builder for Incident.
+func (c *IncidentClient) Query() *IncidentQuery {
+	return &IncidentQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeIncident},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Incident entity by its id.
+func (c *IncidentClient) Get(ctx context.Context, id string) (*Incident, error) {
+	return c.Query().Where(incident.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *IncidentClient) GetX(ctx context.Context, id string) *Incident {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *IncidentClient) Hooks() []Hook {
+	return c.hooks.Incident
+}
+
+// Interceptors returns the client interceptors.
+func (c *IncidentClient) Interceptors() []Interceptor {
+	return c.inters.Incident
+}
+
+func (c *IncidentClient) mutate(ctx context.Context, m *IncidentMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&IncidentCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&IncidentUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&IncidentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&IncidentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Incident mutation op: %q", m.Op())
 	}
 }
 
@@ -4484,6 +4915,139 @@ func (c *ShopClient) mutate(ctx context.Context, m *ShopMutation) (Value, error)
 	}
 }
 
+// ShopEventClient is a client for the ShopEvent schema.
+type ShopEventClient struct {
+	config
+}
+
+// NewShopEventClient returns a client for the ShopEvent from the given config.
+func NewShopEventClient(c config) *ShopEventClient {
+	return &ShopEventClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `shopevent.Hooks(f(g(h())))`.
+func (c *ShopEventClient) Use(hooks ...Hook) {
+	c.hooks.ShopEvent = append(c.hooks.ShopEvent, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `shopevent.Intercept(f(g(h())))`.
+func (c *ShopEventClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ShopEvent = append(c.inters.ShopEvent, interceptors...)
+}
+
+// Create returns a builder for creating a ShopEvent entity.
+func (c *ShopEventClient) Create() *ShopEventCreate {
+	mutation := newShopEventMutation(c.config, OpCreate)
+	return &ShopEventCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ShopEvent entities.
+func (c *ShopEventClient) CreateBulk(builders ...*ShopEventCreate) *ShopEventCreateBulk {
+	return &ShopEventCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ShopEventClient) MapCreateBulk(slice any, setFunc func(*ShopEventCreate, int)) *ShopEventCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ShopEventCreateBulk{err: fmt.Errorf("calling to ShopEventClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ShopEventCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ShopEventCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ShopEvent.
+func (c *ShopEventClient) Update() *ShopEventUpdate {
+	mutation := newShopEventMutation(c.config, OpUpdate)
+	return &ShopEventUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ShopEventClient) UpdateOne(_m *ShopEvent) *ShopEventUpdateOne {
+	mutation := newShopEventMutation(c.config, OpUpdateOne, withShopEvent(_m))
+	return &ShopEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ShopEventClient) UpdateOneID(id string) *ShopEventUpdateOne {
+	mutation := newShopEventMutation(c.config, OpUpdateOne, withShopEventID(id))
+	return &ShopEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ShopEvent.
+func (c *ShopEventClient) Delete() *ShopEventDelete {
+	mutation := newShopEventMutation(c.config, OpDelete)
+	return &ShopEventDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ShopEventClient) DeleteOne(_m *ShopEvent) *ShopEventDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ShopEventClient) DeleteOneID(id string) *ShopEventDeleteOne {
+	builder := c.Delete().Where(shopevent.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ShopEventDeleteOne{builder}
+}
+
+// Query returns a query builder for ShopEvent.
+func (c *ShopEventClient) Query() *ShopEventQuery {
+	return &ShopEventQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeShopEvent},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ShopEvent entity by its id.
+func (c *ShopEventClient) Get(ctx context.Context, id string) (*ShopEvent, error) {
+	return c.Query().Where(shopevent.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ShopEventClient) GetX(ctx context.Context, id string) *ShopEvent {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ShopEventClient) Hooks() []Hook {
+	return c.hooks.ShopEvent
+}
+
+// Interceptors returns the client interceptors.
+func (c *ShopEventClient) Interceptors() []Interceptor {
+	return c.inters.ShopEvent
+}
+
+func (c *ShopEventClient) mutate(ctx context.Context, m *ShopEventMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ShopEventCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ShopEventUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ShopEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ShopEventDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ShopEvent mutation op: %q", m.Op())
+	}
+}
+
 // ShortfallClient is a client for the Shortfall schema.
 type ShortfallClient struct {
 	config
@@ -5285,17 +5849,18 @@ func (c *VoucherClient) mutate(ctx context.Context, m *VoucherMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
-		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
-		Movement, OrderCost, Period, RefundCount, Report, Request, Reservation, SKU,
-		Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
-		SupplierOrder, Voucher []ent.Hook
+		APIKey, Alarm, Alias, BarredBuyer, Baseline, Callback, Channel, Checkpoint,
+		Compensation, Cost, CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound,
+		Incident, Lease, Level, Lot, Movement, OrderCost, Period, RefundCount, Report,
+		Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, ShopEvent,
+		Shortfall, Site, Stocktake, Subscription, SupplierOrder, Voucher []ent.Hook
 	}
 	inters struct {
-		APIKey, Alias, BarredBuyer, Callback, Channel, Checkpoint, Compensation, Cost,
-		CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound, Lease, Level, Lot,
-		Movement, OrderCost, Period, RefundCount, Report, Request, Reservation, SKU,
-		Sale, SaleAttempt, SaleBuyer, Shop, Shortfall, Site, Stocktake, Subscription,
-		SupplierOrder, Voucher []ent.Interceptor
+		APIKey, Alarm, Alias, BarredBuyer, Baseline, Callback, Channel, Checkpoint,
+		Compensation, Cost, CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound,
+		Incident, Lease, Level, Lot, Movement, OrderCost, Period, RefundCount, Report,
+		Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, ShopEvent,
+		Shortfall, Site, Stocktake, Subscription, SupplierOrder,
+		Voucher []ent.Interceptor
 	}
 )

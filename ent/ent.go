@@ -12,9 +12,11 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/entrepot-inventory/entrepot/ent/alarm"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
+	"github.com/entrepot-inventory/entrepot/ent/baseline"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -27,6 +29,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
+	"github.com/entrepot-inventory/entrepot/ent/incident"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -41,6 +44,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shopevent"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
@@ -109,8 +113,10 @@ func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			apikey.Table:        apikey.ValidColumn,
+			alarm.Table:         alarm.ValidColumn,
 			alias.Table:         alias.ValidColumn,
 			barredbuyer.Table:   barredbuyer.ValidColumn,
+			baseline.Table:      baseline.ValidColumn,
 			callback.Table:      callback.ValidColumn,
 			channel.Table:       channel.ValidColumn,
 			checkpoint.Table:    checkpoint.ValidColumn,
@@ -123,6 +129,7 @@ func checkColumn(t, c string) error {
 			head.Table:          head.ValidColumn,
 			holding.Table:       holding.ValidColumn,
 			inbound.Table:       inbound.ValidColumn,
+			incident.Table:      incident.ValidColumn,
 			lease.Table:         lease.ValidColumn,
 			level.Table:         level.ValidColumn,
 			lot.Table:           lot.ValidColumn,
@@ -138,6 +145,7 @@ func checkColumn(t, c string) error {
 			saleattempt.Table:   saleattempt.ValidColumn,
 			salebuyer.Table:     salebuyer.ValidColumn,
 			shop.Table:          shop.ValidColumn,
+			shopevent.Table:     shopevent.ValidColumn,
 			shortfall.Table:     shortfall.ValidColumn,
 			site.Table:          site.ValidColumn,
 			stocktake.Table:     stocktake.ValidColumn,

@@ -11,9 +11,11 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/entrepot-inventory/entrepot/ent/alarm"
 	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/barredbuyer"
+	"github.com/entrepot-inventory/entrepot/ent/baseline"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/channel"
 	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
@@ -26,6 +28,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
+	"github.com/entrepot-inventory/entrepot/ent/incident"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -41,6 +44,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/saleattempt"
 	"github.com/entrepot-inventory/entrepot/ent/salebuyer"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shopevent"
 	"github.com/entrepot-inventory/entrepot/ent/shortfall"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
@@ -60,8 +64,10 @@ const (
 
 	// Node types.
 	TypeAPIKey        = "APIKey"
+	TypeAlarm         = "Alarm"
 	TypeAlias         = "Alias"
 	TypeBarredBuyer   = "BarredBuyer"
+	TypeBaseline      = "Baseline"
 	TypeCallback      = "Callback"
 	TypeChannel       = "Channel"
 	TypeCheckpoint    = "Checkpoint"
@@ -74,6 +80,7 @@ const (
 	TypeHead          = "Head"
 	TypeHolding       = "Holding"
 	TypeInbound       = "Inbound"
+	TypeIncident      = "Incident"
 	TypeLease         = "Lease"
 	TypeLevel         = "Level"
 	TypeLot           = "Lot"
@@ -89,6 +96,7 @@ const (
 	TypeSaleAttempt   = "SaleAttempt"
 	TypeSaleBuyer     = "SaleBuyer"
 	TypeShop          = "Shop"
+	TypeShopEvent     = "ShopEvent"
 	TypeShortfall     = "Shortfall"
 	TypeSite          = "Site"
 	TypeStocktake     = "Stocktake"
@@ -766,6 +774,428 @@ func (m *APIKeyMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *APIKeyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown APIKey edge %s", name)
+}
+
+// AlarmMutation represents an operation that mutates the Alarm nodes in the graph.
+type AlarmMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	incident      *string
+	clear_time    *int64
+	addclear_time *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Alarm, error)
+	predicates    []predicate.Alarm
+}
+
+var _ ent.Mutation = (*AlarmMutation)(nil)
+
+// alarmOption allows management of the mutation configuration using functional options.
+type alarmOption func(*AlarmMutation)
+
+// newAlarmMutation creates new mutation for the Alarm entity.
+func newAlarmMutation(c config, op Op, opts ...alarmOption) *AlarmMutation {
+	m := &AlarmMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAlarm,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAlarmID sets the ID field of the mutation.
+func withAlarmID(id string) alarmOption {
+	return func(m *AlarmMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Alarm
+		)
+		m.oldValue = func(ctx context.Context) (*Alarm, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Alarm.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAlarm sets the old Alarm of the mutation.
+func withAlarm(node *Alarm) alarmOption {
+	return func(m *AlarmMutation) {
+		m.oldValue = func(context.Context) (*Alarm, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AlarmMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AlarmMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Alarm entities.
+func (m *AlarmMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AlarmMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AlarmMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Alarm.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetIncident sets the "incident" field.
+func (m *AlarmMutation) SetIncident(s string) {
+	m.incident = &s
+}
+
+// Incident returns the value of the "incident" field in the mutation.
+func (m *AlarmMutation) Incident() (r string, exists bool) {
+	v := m.incident
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIncident returns the old "incident" field's value of the Alarm entity.
+// If the Alarm object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlarmMutation) OldIncident(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIncident is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIncident requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIncident: %w", err)
+	}
+	return oldValue.Incident, nil
+}
+
+// ResetIncident resets all changes to the "incident" field.
+func (m *AlarmMutation) ResetIncident() {
+	m.incident = nil
+}
+
+// SetClearTime sets the "clear_time" field.
+func (m *AlarmMutation) SetClearTime(i int64) {
+	m.clear_time = &i
+	m.addclear_time = nil
+}
+
+// ClearTime returns the value of the "clear_time" field in the mutation.
+func (m *AlarmMutation) ClearTime() (r int64, exists bool) {
+	v := m.clear_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClearTime returns the old "clear_time" field's value of the Alarm entity.
+// If the Alarm object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlarmMutation) OldClearTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClearTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClearTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClearTime: %w", err)
+	}
+	return oldValue.ClearTime, nil
+}
+
+// AddClearTime adds i to the "clear_time" field.
+func (m *AlarmMutation) AddClearTime(i int64) {
+	if m.addclear_time != nil {
+		*m.addclear_time += i
+	} else {
+		m.addclear_time = &i
+	}
+}
+
+// AddedClearTime returns the value that was added to the "clear_time" field in this mutation.
+func (m *AlarmMutation) AddedClearTime() (r int64, exists bool) {
+	v := m.addclear_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetClearTime resets all changes to the "clear_time" field.
+func (m *AlarmMutation) ResetClearTime() {
+	m.clear_time = nil
+	m.addclear_time = nil
+}
+
+// Where appends a list predicates to the AlarmMutation builder.
+func (m *AlarmMutation) Where(ps ...predicate.Alarm) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AlarmMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AlarmMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Alarm, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AlarmMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AlarmMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Alarm).
+func (m *AlarmMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AlarmMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.incident != nil {
+		fields = append(fields, alarm.FieldIncident)
+	}
+	if m.clear_time != nil {
+		fields = append(fields, alarm.FieldClearTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AlarmMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case alarm.FieldIncident:
+		return m.Incident()
+	case alarm.FieldClearTime:
+		return m.ClearTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AlarmMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case alarm.FieldIncident:
+		return m.OldIncident(ctx)
+	case alarm.FieldClearTime:
+		return m.OldClearTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Alarm field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlarmMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case alarm.FieldIncident:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIncident(v)
+		return nil
+	case alarm.FieldClearTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClearTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Alarm field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AlarmMutation) AddedFields() []string {
+	var fields []string
+	if m.addclear_time != nil {
+		fields = append(fields, alarm.FieldClearTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AlarmMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case alarm.FieldClearTime:
+		return m.AddedClearTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlarmMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case alarm.FieldClearTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddClearTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Alarm numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AlarmMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AlarmMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AlarmMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Alarm nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AlarmMutation) ResetField(name string) error {
+	switch name {
+	case alarm.FieldIncident:
+		m.ResetIncident()
+		return nil
+	case alarm.FieldClearTime:
+		m.ResetClearTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Alarm field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AlarmMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AlarmMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AlarmMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AlarmMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AlarmMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AlarmMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AlarmMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Alarm unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AlarmMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Alarm edge %s", name)
 }
 
 // AliasMutation represents an operation that mutates the Alias nodes in the graph.
@@ -1772,6 +2202,467 @@ func (m *BarredBuyerMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *BarredBuyerMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown BarredBuyer edge %s", name)
+}
+
+// BaselineMutation represents an operation that mutates the Baseline nodes in the graph.
+type BaselineMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	history        *json.RawMessage
+	appendhistory  json.RawMessage
+	update_time    *int64
+	addupdate_time *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Baseline, error)
+	predicates     []predicate.Baseline
+}
+
+var _ ent.Mutation = (*BaselineMutation)(nil)
+
+// baselineOption allows management of the mutation configuration using functional options.
+type baselineOption func(*BaselineMutation)
+
+// newBaselineMutation creates new mutation for the Baseline entity.
+func newBaselineMutation(c config, op Op, opts ...baselineOption) *BaselineMutation {
+	m := &BaselineMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeBaseline,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withBaselineID sets the ID field of the mutation.
+func withBaselineID(id string) baselineOption {
+	return func(m *BaselineMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Baseline
+		)
+		m.oldValue = func(ctx context.Context) (*Baseline, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Baseline.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withBaseline sets the old Baseline of the mutation.
+func withBaseline(node *Baseline) baselineOption {
+	return func(m *BaselineMutation) {
+		m.oldValue = func(context.Context) (*Baseline, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m BaselineMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m BaselineMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Baseline entities.
+func (m *BaselineMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *BaselineMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *BaselineMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Baseline.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHistory sets the "history" field.
+func (m *BaselineMutation) SetHistory(jm json.RawMessage) {
+	m.history = &jm
+	m.appendhistory = nil
+}
+
+// History returns the value of the "history" field in the mutation.
+func (m *BaselineMutation) History() (r json.RawMessage, exists bool) {
+	v := m.history
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHistory returns the old "history" field's value of the Baseline entity.
+// If the Baseline object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BaselineMutation) OldHistory(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHistory is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHistory requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHistory: %w", err)
+	}
+	return oldValue.History, nil
+}
+
+// AppendHistory adds jm to the "history" field.
+func (m *BaselineMutation) AppendHistory(jm json.RawMessage) {
+	m.appendhistory = append(m.appendhistory, jm...)
+}
+
+// AppendedHistory returns the list of values that were appended to the "history" field in this mutation.
+func (m *BaselineMutation) AppendedHistory() (json.RawMessage, bool) {
+	if len(m.appendhistory) == 0 {
+		return nil, false
+	}
+	return m.appendhistory, true
+}
+
+// ClearHistory clears the value of the "history" field.
+func (m *BaselineMutation) ClearHistory() {
+	m.history = nil
+	m.appendhistory = nil
+	m.clearedFields[baseline.FieldHistory] = struct{}{}
+}
+
+// HistoryCleared returns if the "history" field was cleared in this mutation.
+func (m *BaselineMutation) HistoryCleared() bool {
+	_, ok := m.clearedFields[baseline.FieldHistory]
+	return ok
+}
+
+// ResetHistory resets all changes to the "history" field.
+func (m *BaselineMutation) ResetHistory() {
+	m.history = nil
+	m.appendhistory = nil
+	delete(m.clearedFields, baseline.FieldHistory)
+}
+
+// SetUpdateTime sets the "update_time" field.
+func (m *BaselineMutation) SetUpdateTime(i int64) {
+	m.update_time = &i
+	m.addupdate_time = nil
+}
+
+// UpdateTime returns the value of the "update_time" field in the mutation.
+func (m *BaselineMutation) UpdateTime() (r int64, exists bool) {
+	v := m.update_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdateTime returns the old "update_time" field's value of the Baseline entity.
+// If the Baseline object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BaselineMutation) OldUpdateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdateTime: %w", err)
+	}
+	return oldValue.UpdateTime, nil
+}
+
+// AddUpdateTime adds i to the "update_time" field.
+func (m *BaselineMutation) AddUpdateTime(i int64) {
+	if m.addupdate_time != nil {
+		*m.addupdate_time += i
+	} else {
+		m.addupdate_time = &i
+	}
+}
+
+// AddedUpdateTime returns the value that was added to the "update_time" field in this mutation.
+func (m *BaselineMutation) AddedUpdateTime() (r int64, exists bool) {
+	v := m.addupdate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUpdateTime resets all changes to the "update_time" field.
+func (m *BaselineMutation) ResetUpdateTime() {
+	m.update_time = nil
+	m.addupdate_time = nil
+}
+
+// Where appends a list predicates to the BaselineMutation builder.
+func (m *BaselineMutation) Where(ps ...predicate.Baseline) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the BaselineMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *BaselineMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Baseline, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *BaselineMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *BaselineMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Baseline).
+func (m *BaselineMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *BaselineMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.history != nil {
+		fields = append(fields, baseline.FieldHistory)
+	}
+	if m.update_time != nil {
+		fields = append(fields, baseline.FieldUpdateTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *BaselineMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case baseline.FieldHistory:
+		return m.History()
+	case baseline.FieldUpdateTime:
+		return m.UpdateTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *BaselineMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case baseline.FieldHistory:
+		return m.OldHistory(ctx)
+	case baseline.FieldUpdateTime:
+		return m.OldUpdateTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Baseline field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BaselineMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case baseline.FieldHistory:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHistory(v)
+		return nil
+	case baseline.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Baseline field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *BaselineMutation) AddedFields() []string {
+	var fields []string
+	if m.addupdate_time != nil {
+		fields = append(fields, baseline.FieldUpdateTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *BaselineMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case baseline.FieldUpdateTime:
+		return m.AddedUpdateTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BaselineMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case baseline.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUpdateTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Baseline numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *BaselineMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(baseline.FieldHistory) {
+		fields = append(fields, baseline.FieldHistory)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *BaselineMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *BaselineMutation) ClearField(name string) error {
+	switch name {
+	case baseline.FieldHistory:
+		m.ClearHistory()
+		return nil
+	}
+	return fmt.Errorf("unknown Baseline nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *BaselineMutation) ResetField(name string) error {
+	switch name {
+	case baseline.FieldHistory:
+		m.ResetHistory()
+		return nil
+	case baseline.FieldUpdateTime:
+		m.ResetUpdateTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Baseline field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *BaselineMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *BaselineMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *BaselineMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *BaselineMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *BaselineMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *BaselineMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *BaselineMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Baseline unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *BaselineMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Baseline edge %s", name)
 }
 
 // CallbackMutation represents an operation that mutates the Callback nodes in the graph.
@@ -11601,6 +12492,1214 @@ func (m *InboundMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *InboundMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Inbound edge %s", name)
+}
+
+// IncidentMutation represents an operation that mutates the Incident nodes in the graph.
+type IncidentMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *string
+	kind            *string
+	sku             *string
+	warehouse       *string
+	reference       *string
+	severity        *string
+	state           *string
+	summary         *string
+	gap             *int64
+	addgap          *int64
+	context         *json.RawMessage
+	appendcontext   json.RawMessage
+	note            *string
+	acknowledger    *string
+	create_time     *int64
+	addcreate_time  *int64
+	update_time     *int64
+	addupdate_time  *int64
+	resolve_time    *int64
+	addresolve_time *int64
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Incident, error)
+	predicates      []predicate.Incident
+}
+
+var _ ent.Mutation = (*IncidentMutation)(nil)
+
+// incidentOption allows management of the mutation configuration using functional options.
+type incidentOption func(*IncidentMutation)
+
+// newIncidentMutation creates new mutation for the Incident entity.
+func newIncidentMutation(c config, op Op, opts ...incidentOption) *IncidentMutation {
+	m := &IncidentMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeIncident,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withIncidentID sets the ID field of the mutation.
+func withIncidentID(id string) incidentOption {
+	return func(m *IncidentMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Incident
+		)
+		m.oldValue = func(ctx context.Context) (*Incident, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Incident.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withIncident sets the old Incident of the mutation.
+func withIncident(node *Incident) incidentOption {
+	return func(m *IncidentMutation) {
+		m.oldValue = func(context.Context) (*Incident, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m IncidentMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m IncidentMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Incident entities.
+func (m *IncidentMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *IncidentMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *IncidentMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Incident.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetKind sets the "kind" field.
+func (m *IncidentMutation) SetKind(s string) {
+	m.kind = &s
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *IncidentMutation) Kind() (r string, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldKind(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *IncidentMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *IncidentMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *IncidentMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *IncidentMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetWarehouse sets the "warehouse" field.
+func (m *IncidentMutation) SetWarehouse(s string) {
+	m.warehouse = &s
+}
+
+// Warehouse returns the value of the "warehouse" field in the mutation.
+func (m *IncidentMutation) Warehouse() (r string, exists bool) {
+	v := m.warehouse
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWarehouse returns the old "warehouse" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldWarehouse(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWarehouse is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWarehouse requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWarehouse: %w", err)
+	}
+	return oldValue.Warehouse, nil
+}
+
+// ResetWarehouse resets all changes to the "warehouse" field.
+func (m *IncidentMutation) ResetWarehouse() {
+	m.warehouse = nil
+}
+
+// SetReference sets the "reference" field.
+func (m *IncidentMutation) SetReference(s string) {
+	m.reference = &s
+}
+
+// Reference returns the value of the "reference" field in the mutation.
+func (m *IncidentMutation) Reference() (r string, exists bool) {
+	v := m.reference
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReference returns the old "reference" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldReference(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReference is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReference requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReference: %w", err)
+	}
+	return oldValue.Reference, nil
+}
+
+// ResetReference resets all changes to the "reference" field.
+func (m *IncidentMutation) ResetReference() {
+	m.reference = nil
+}
+
+// SetSeverity sets the "severity" field.
+func (m *IncidentMutation) SetSeverity(s string) {
+	m.severity = &s
+}
+
+// Severity returns the value of the "severity" field in the mutation.
+func (m *IncidentMutation) Severity() (r string, exists bool) {
+	v := m.severity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSeverity returns the old "severity" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldSeverity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSeverity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSeverity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSeverity: %w", err)
+	}
+	return oldValue.Severity, nil
+}
+
+// ResetSeverity resets all changes to the "severity" field.
+func (m *IncidentMutation) ResetSeverity() {
+	m.severity = nil
+}
+
+// SetState sets the "state" field.
+func (m *IncidentMutation) SetState(s string) {
+	m.state = &s
+}
+
+// State returns the value of the "state" field in the mutation.
+func (m *IncidentMutation) State() (r string, exists bool) {
+	v := m.state
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldState returns the old "state" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldState(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldState is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldState requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldState: %w", err)
+	}
+	return oldValue.State, nil
+}
+
+// ResetState resets all changes to the "state" field.
+func (m *IncidentMutation) ResetState() {
+	m.state = nil
+}
+
+// SetSummary sets the "summary" field.
+func (m *IncidentMutation) SetSummary(s string) {
+	m.summary = &s
+}
+
+// Summary returns the value of the "summary" field in the mutation.
+func (m *IncidentMutation) Summary() (r string, exists bool) {
+	v := m.summary
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSummary returns the old "summary" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldSummary(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSummary is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSummary requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSummary: %w", err)
+	}
+	return oldValue.Summary, nil
+}
+
+// ResetSummary resets all changes to the "summary" field.
+func (m *IncidentMutation) ResetSummary() {
+	m.summary = nil
+}
+
+// SetGap sets the "gap" field.
+func (m *IncidentMutation) SetGap(i int64) {
+	m.gap = &i
+	m.addgap = nil
+}
+
+// Gap returns the value of the "gap" field in the mutation.
+func (m *IncidentMutation) Gap() (r int64, exists bool) {
+	v := m.gap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGap returns the old "gap" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldGap(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGap is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGap requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGap: %w", err)
+	}
+	return oldValue.Gap, nil
+}
+
+// AddGap adds i to the "gap" field.
+func (m *IncidentMutation) AddGap(i int64) {
+	if m.addgap != nil {
+		*m.addgap += i
+	} else {
+		m.addgap = &i
+	}
+}
+
+// AddedGap returns the value that was added to the "gap" field in this mutation.
+func (m *IncidentMutation) AddedGap() (r int64, exists bool) {
+	v := m.addgap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGap resets all changes to the "gap" field.
+func (m *IncidentMutation) ResetGap() {
+	m.gap = nil
+	m.addgap = nil
+}
+
+// SetContext sets the "context" field.
+func (m *IncidentMutation) SetContext(jm json.RawMessage) {
+	m.context = &jm
+	m.appendcontext = nil
+}
+
+// Context returns the value of the "context" field in the mutation.
+func (m *IncidentMutation) Context() (r json.RawMessage, exists bool) {
+	v := m.context
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContext returns the old "context" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldContext(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContext is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContext requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContext: %w", err)
+	}
+	return oldValue.Context, nil
+}
+
+// AppendContext adds jm to the "context" field.
+func (m *IncidentMutation) AppendContext(jm json.RawMessage) {
+	m.appendcontext = append(m.appendcontext, jm...)
+}
+
+// AppendedContext returns the list of values that were appended to the "context" field in this mutation.
+func (m *IncidentMutation) AppendedContext() (json.RawMessage, bool) {
+	if len(m.appendcontext) == 0 {
+		return nil, false
+	}
+	return m.appendcontext, true
+}
+
+// ClearContext clears the value of the "context" field.
+func (m *IncidentMutation) ClearContext() {
+	m.context = nil
+	m.appendcontext = nil
+	m.clearedFields[incident.FieldContext] = struct{}{}
+}
+
+// ContextCleared returns if the "context" field was cleared in this mutation.
+func (m *IncidentMutation) ContextCleared() bool {
+	_, ok := m.clearedFields[incident.FieldContext]
+	return ok
+}
+
+// ResetContext resets all changes to the "context" field.
+func (m *IncidentMutation) ResetContext() {
+	m.context = nil
+	m.appendcontext = nil
+	delete(m.clearedFields, incident.FieldContext)
+}
+
+// SetNote sets the "note" field.
+func (m *IncidentMutation) SetNote(s string) {
+	m.note = &s
+}
+
+// Note returns the value of the "note" field in the mutation.
+func (m *IncidentMutation) Note() (r string, exists bool) {
+	v := m.note
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNote returns the old "note" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldNote(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNote is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNote requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNote: %w", err)
+	}
+	return oldValue.Note, nil
+}
+
+// ResetNote resets all changes to the "note" field.
+func (m *IncidentMutation) ResetNote() {
+	m.note = nil
+}
+
+// SetAcknowledger sets the "acknowledger" field.
+func (m *IncidentMutation) SetAcknowledger(s string) {
+	m.acknowledger = &s
+}
+
+// Acknowledger returns the value of the "acknowledger" field in the mutation.
+func (m *IncidentMutation) Acknowledger() (r string, exists bool) {
+	v := m.acknowledger
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAcknowledger returns the old "acknowledger" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldAcknowledger(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAcknowledger is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAcknowledger requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAcknowledger: %w", err)
+	}
+	return oldValue.Acknowledger, nil
+}
+
+// ResetAcknowledger resets all changes to the "acknowledger" field.
+func (m *IncidentMutation) ResetAcknowledger() {
+	m.acknowledger = nil
+}
+
+// SetCreateTime sets the "create_time" field.
+func (m *IncidentMutation) SetCreateTime(i int64) {
+	m.create_time = &i
+	m.addcreate_time = nil
+}
+
+// CreateTime returns the value of the "create_time" field in the mutation.
+func (m *IncidentMutation) CreateTime() (r int64, exists bool) {
+	v := m.create_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreateTime returns the old "create_time" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldCreateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreateTime: %w", err)
+	}
+	return oldValue.CreateTime, nil
+}
+
+// AddCreateTime adds i to the "create_time" field.
+func (m *IncidentMutation) AddCreateTime(i int64) {
+	if m.addcreate_time != nil {
+		*m.addcreate_time += i
+	} else {
+		m.addcreate_time = &i
+	}
+}
+
+// AddedCreateTime returns the value that was added to the "create_time" field in this mutation.
+func (m *IncidentMutation) AddedCreateTime() (r int64, exists bool) {
+	v := m.addcreate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreateTime resets all changes to the "create_time" field.
+func (m *IncidentMutation) ResetCreateTime() {
+	m.create_time = nil
+	m.addcreate_time = nil
+}
+
+// SetUpdateTime sets the "update_time" field.
+func (m *IncidentMutation) SetUpdateTime(i int64) {
+	m.update_time = &i
+	m.addupdate_time = nil
+}
+
+// UpdateTime returns the value of the "update_time" field in the mutation.
+func (m *IncidentMutation) UpdateTime() (r int64, exists bool) {
+	v := m.update_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdateTime returns the old "update_time" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldUpdateTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdateTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdateTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdateTime: %w", err)
+	}
+	return oldValue.UpdateTime, nil
+}
+
+// AddUpdateTime adds i to the "update_time" field.
+func (m *IncidentMutation) AddUpdateTime(i int64) {
+	if m.addupdate_time != nil {
+		*m.addupdate_time += i
+	} else {
+		m.addupdate_time = &i
+	}
+}
+
+// AddedUpdateTime returns the value that was added to the "update_time" field in this mutation.
+func (m *IncidentMutation) AddedUpdateTime() (r int64, exists bool) {
+	v := m.addupdate_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUpdateTime resets all changes to the "update_time" field.
+func (m *IncidentMutation) ResetUpdateTime() {
+	m.update_time = nil
+	m.addupdate_time = nil
+}
+
+// SetResolveTime sets the "resolve_time" field.
+func (m *IncidentMutation) SetResolveTime(i int64) {
+	m.resolve_time = &i
+	m.addresolve_time = nil
+}
+
+// ResolveTime returns the value of the "resolve_time" field in the mutation.
+func (m *IncidentMutation) ResolveTime() (r int64, exists bool) {
+	v := m.resolve_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResolveTime returns the old "resolve_time" field's value of the Incident entity.
+// If the Incident object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IncidentMutation) OldResolveTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResolveTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResolveTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResolveTime: %w", err)
+	}
+	return oldValue.ResolveTime, nil
+}
+
+// AddResolveTime adds i to the "resolve_time" field.
+func (m *IncidentMutation) AddResolveTime(i int64) {
+	if m.addresolve_time != nil {
+		*m.addresolve_time += i
+	} else {
+		m.addresolve_time = &i
+	}
+}
+
+// AddedResolveTime returns the value that was added to the "resolve_time" field in this mutation.
+func (m *IncidentMutation) AddedResolveTime() (r int64, exists bool) {
+	v := m.addresolve_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetResolveTime resets all changes to the "resolve_time" field.
+func (m *IncidentMutation) ResetResolveTime() {
+	m.resolve_time = nil
+	m.addresolve_time = nil
+}
+
+// Where appends a list predicates to the IncidentMutation builder.
+func (m *IncidentMutation) Where(ps ...predicate.Incident) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the IncidentMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *IncidentMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Incident, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *IncidentMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *IncidentMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Incident).
+func (m *IncidentMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *IncidentMutation) Fields() []string {
+	fields := make([]string, 0, 14)
+	if m.kind != nil {
+		fields = append(fields, incident.FieldKind)
+	}
+	if m.sku != nil {
+		fields = append(fields, incident.FieldSku)
+	}
+	if m.warehouse != nil {
+		fields = append(fields, incident.FieldWarehouse)
+	}
+	if m.reference != nil {
+		fields = append(fields, incident.FieldReference)
+	}
+	if m.severity != nil {
+		fields = append(fields, incident.FieldSeverity)
+	}
+	if m.state != nil {
+		fields = append(fields, incident.FieldState)
+	}
+	if m.summary != nil {
+		fields = append(fields, incident.FieldSummary)
+	}
+	if m.gap != nil {
+		fields = append(fields, incident.FieldGap)
+	}
+	if m.context != nil {
+		fields = append(fields, incident.FieldContext)
+	}
+	if m.note != nil {
+		fields = append(fields, incident.FieldNote)
+	}
+	if m.acknowledger != nil {
+		fields = append(fields, incident.FieldAcknowledger)
+	}
+	if m.create_time != nil {
+		fields = append(fields, incident.FieldCreateTime)
+	}
+	if m.update_time != nil {
+		fields = append(fields, incident.FieldUpdateTime)
+	}
+	if m.resolve_time != nil {
+		fields = append(fields, incident.FieldResolveTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *IncidentMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case incident.FieldKind:
+		return m.Kind()
+	case incident.FieldSku:
+		return m.Sku()
+	case incident.FieldWarehouse:
+		return m.Warehouse()
+	case incident.FieldReference:
+		return m.Reference()
+	case incident.FieldSeverity:
+		return m.Severity()
+	case incident.FieldState:
+		return m.State()
+	case incident.FieldSummary:
+		return m.Summary()
+	case incident.FieldGap:
+		return m.Gap()
+	case incident.FieldContext:
+		return m.Context()
+	case incident.FieldNote:
+		return m.Note()
+	case incident.FieldAcknowledger:
+		return m.Acknowledger()
+	case incident.FieldCreateTime:
+		return m.CreateTime()
+	case incident.FieldUpdateTime:
+		return m.UpdateTime()
+	case incident.FieldResolveTime:
+		return m.ResolveTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *IncidentMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case incident.FieldKind:
+		return m.OldKind(ctx)
+	case incident.FieldSku:
+		return m.OldSku(ctx)
+	case incident.FieldWarehouse:
+		return m.OldWarehouse(ctx)
+	case incident.FieldReference:
+		return m.OldReference(ctx)
+	case incident.FieldSeverity:
+		return m.OldSeverity(ctx)
+	case incident.FieldState:
+		return m.OldState(ctx)
+	case incident.FieldSummary:
+		return m.OldSummary(ctx)
+	case incident.FieldGap:
+		return m.OldGap(ctx)
+	case incident.FieldContext:
+		return m.OldContext(ctx)
+	case incident.FieldNote:
+		return m.OldNote(ctx)
+	case incident.FieldAcknowledger:
+		return m.OldAcknowledger(ctx)
+	case incident.FieldCreateTime:
+		return m.OldCreateTime(ctx)
+	case incident.FieldUpdateTime:
+		return m.OldUpdateTime(ctx)
+	case incident.FieldResolveTime:
+		return m.OldResolveTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown Incident field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *IncidentMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case incident.FieldKind:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case incident.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case incident.FieldWarehouse:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWarehouse(v)
+		return nil
+	case incident.FieldReference:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReference(v)
+		return nil
+	case incident.FieldSeverity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSeverity(v)
+		return nil
+	case incident.FieldState:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetState(v)
+		return nil
+	case incident.FieldSummary:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSummary(v)
+		return nil
+	case incident.FieldGap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGap(v)
+		return nil
+	case incident.FieldContext:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContext(v)
+		return nil
+	case incident.FieldNote:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNote(v)
+		return nil
+	case incident.FieldAcknowledger:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAcknowledger(v)
+		return nil
+	case incident.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreateTime(v)
+		return nil
+	case incident.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdateTime(v)
+		return nil
+	case incident.FieldResolveTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResolveTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Incident field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *IncidentMutation) AddedFields() []string {
+	var fields []string
+	if m.addgap != nil {
+		fields = append(fields, incident.FieldGap)
+	}
+	if m.addcreate_time != nil {
+		fields = append(fields, incident.FieldCreateTime)
+	}
+	if m.addupdate_time != nil {
+		fields = append(fields, incident.FieldUpdateTime)
+	}
+	if m.addresolve_time != nil {
+		fields = append(fields, incident.FieldResolveTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *IncidentMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case incident.FieldGap:
+		return m.AddedGap()
+	case incident.FieldCreateTime:
+		return m.AddedCreateTime()
+	case incident.FieldUpdateTime:
+		return m.AddedUpdateTime()
+	case incident.FieldResolveTime:
+		return m.AddedResolveTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *IncidentMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case incident.FieldGap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGap(v)
+		return nil
+	case incident.FieldCreateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreateTime(v)
+		return nil
+	case incident.FieldUpdateTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUpdateTime(v)
+		return nil
+	case incident.FieldResolveTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddResolveTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Incident numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *IncidentMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(incident.FieldContext) {
+		fields = append(fields, incident.FieldContext)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *IncidentMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *IncidentMutation) ClearField(name string) error {
+	switch name {
+	case incident.FieldContext:
+		m.ClearContext()
+		return nil
+	}
+	return fmt.Errorf("unknown Incident nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *IncidentMutation) ResetField(name string) error {
+	switch name {
+	case incident.FieldKind:
+		m.ResetKind()
+		return nil
+	case incident.FieldSku:
+		m.ResetSku()
+		return nil
+	case incident.FieldWarehouse:
+		m.ResetWarehouse()
+		return nil
+	case incident.FieldReference:
+		m.ResetReference()
+		return nil
+	case incident.FieldSeverity:
+		m.ResetSeverity()
+		return nil
+	case incident.FieldState:
+		m.ResetState()
+		return nil
+	case incident.FieldSummary:
+		m.ResetSummary()
+		return nil
+	case incident.FieldGap:
+		m.ResetGap()
+		return nil
+	case incident.FieldContext:
+		m.ResetContext()
+		return nil
+	case incident.FieldNote:
+		m.ResetNote()
+		return nil
+	case incident.FieldAcknowledger:
+		m.ResetAcknowledger()
+		return nil
+	case incident.FieldCreateTime:
+		m.ResetCreateTime()
+		return nil
+	case incident.FieldUpdateTime:
+		m.ResetUpdateTime()
+		return nil
+	case incident.FieldResolveTime:
+		m.ResetResolveTime()
+		return nil
+	}
+	return fmt.Errorf("unknown Incident field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *IncidentMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *IncidentMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *IncidentMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *IncidentMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *IncidentMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *IncidentMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *IncidentMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Incident unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *IncidentMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Incident edge %s", name)
 }
 
 // LeaseMutation represents an operation that mutates the Lease nodes in the graph.
@@ -24370,6 +26469,947 @@ func (m *ShopMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *ShopMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Shop edge %s", name)
+}
+
+// ShopEventMutation represents an operation that mutates the ShopEvent nodes in the graph.
+type ShopEventMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	_type          *string
+	sku            *string
+	reservation    *string
+	buyer          *string
+	quantity       *int64
+	addquantity    *int64
+	counter        *string
+	stock_after    *int64
+	addstock_after *int64
+	occur_time     *int64
+	addoccur_time  *int64
+	due_time       *int64
+	adddue_time    *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*ShopEvent, error)
+	predicates     []predicate.ShopEvent
+}
+
+var _ ent.Mutation = (*ShopEventMutation)(nil)
+
+// shopeventOption allows management of the mutation configuration using functional options.
+type shopeventOption func(*ShopEventMutation)
+
+// newShopEventMutation creates new mutation for the ShopEvent entity.
+func newShopEventMutation(c config, op Op, opts ...shopeventOption) *ShopEventMutation {
+	m := &ShopEventMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeShopEvent,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withShopEventID sets the ID field of the mutation.
+func withShopEventID(id string) shopeventOption {
+	return func(m *ShopEventMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ShopEvent
+		)
+		m.oldValue = func(ctx context.Context) (*ShopEvent, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ShopEvent.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withShopEvent sets the old ShopEvent of the mutation.
+func withShopEvent(node *ShopEvent) shopeventOption {
+	return func(m *ShopEventMutation) {
+		m.oldValue = func(context.Context) (*ShopEvent, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ShopEventMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ShopEventMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ShopEvent entities.
+func (m *ShopEventMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ShopEventMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ShopEventMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ShopEvent.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetType sets the "type" field.
+func (m *ShopEventMutation) SetType(s string) {
+	m._type = &s
+}
+
+// GetType returns the value of the "type" field in the mutation.
+func (m *ShopEventMutation) GetType() (r string, exists bool) {
+	v := m._type
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldType returns the old "type" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldType(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldType is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldType requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldType: %w", err)
+	}
+	return oldValue.Type, nil
+}
+
+// ResetType resets all changes to the "type" field.
+func (m *ShopEventMutation) ResetType() {
+	m._type = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *ShopEventMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *ShopEventMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldSku(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *ShopEventMutation) ResetSku() {
+	m.sku = nil
+}
+
+// SetReservation sets the "reservation" field.
+func (m *ShopEventMutation) SetReservation(s string) {
+	m.reservation = &s
+}
+
+// Reservation returns the value of the "reservation" field in the mutation.
+func (m *ShopEventMutation) Reservation() (r string, exists bool) {
+	v := m.reservation
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReservation returns the old "reservation" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldReservation(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReservation is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReservation requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReservation: %w", err)
+	}
+	return oldValue.Reservation, nil
+}
+
+// ResetReservation resets all changes to the "reservation" field.
+func (m *ShopEventMutation) ResetReservation() {
+	m.reservation = nil
+}
+
+// SetBuyer sets the "buyer" field.
+func (m *ShopEventMutation) SetBuyer(s string) {
+	m.buyer = &s
+}
+
+// Buyer returns the value of the "buyer" field in the mutation.
+func (m *ShopEventMutation) Buyer() (r string, exists bool) {
+	v := m.buyer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBuyer returns the old "buyer" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldBuyer(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBuyer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBuyer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBuyer: %w", err)
+	}
+	return oldValue.Buyer, nil
+}
+
+// ResetBuyer resets all changes to the "buyer" field.
+func (m *ShopEventMutation) ResetBuyer() {
+	m.buyer = nil
+}
+
+// SetQuantity sets the "quantity" field.
+func (m *ShopEventMutation) SetQuantity(i int64) {
+	m.quantity = &i
+	m.addquantity = nil
+}
+
+// Quantity returns the value of the "quantity" field in the mutation.
+func (m *ShopEventMutation) Quantity() (r int64, exists bool) {
+	v := m.quantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldQuantity returns the old "quantity" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldQuantity(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldQuantity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldQuantity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldQuantity: %w", err)
+	}
+	return oldValue.Quantity, nil
+}
+
+// AddQuantity adds i to the "quantity" field.
+func (m *ShopEventMutation) AddQuantity(i int64) {
+	if m.addquantity != nil {
+		*m.addquantity += i
+	} else {
+		m.addquantity = &i
+	}
+}
+
+// AddedQuantity returns the value that was added to the "quantity" field in this mutation.
+func (m *ShopEventMutation) AddedQuantity() (r int64, exists bool) {
+	v := m.addquantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetQuantity resets all changes to the "quantity" field.
+func (m *ShopEventMutation) ResetQuantity() {
+	m.quantity = nil
+	m.addquantity = nil
+}
+
+// SetCounter sets the "counter" field.
+func (m *ShopEventMutation) SetCounter(s string) {
+	m.counter = &s
+}
+
+// Counter returns the value of the "counter" field in the mutation.
+func (m *ShopEventMutation) Counter() (r string, exists bool) {
+	v := m.counter
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCounter returns the old "counter" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldCounter(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCounter is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCounter requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCounter: %w", err)
+	}
+	return oldValue.Counter, nil
+}
+
+// ClearCounter clears the value of the "counter" field.
+func (m *ShopEventMutation) ClearCounter() {
+	m.counter = nil
+	m.clearedFields[shopevent.FieldCounter] = struct{}{}
+}
+
+// CounterCleared returns if the "counter" field was cleared in this mutation.
+func (m *ShopEventMutation) CounterCleared() bool {
+	_, ok := m.clearedFields[shopevent.FieldCounter]
+	return ok
+}
+
+// ResetCounter resets all changes to the "counter" field.
+func (m *ShopEventMutation) ResetCounter() {
+	m.counter = nil
+	delete(m.clearedFields, shopevent.FieldCounter)
+}
+
+// SetStockAfter sets the "stock_after" field.
+func (m *ShopEventMutation) SetStockAfter(i int64) {
+	m.stock_after = &i
+	m.addstock_after = nil
+}
+
+// StockAfter returns the value of the "stock_after" field in the mutation.
+func (m *ShopEventMutation) StockAfter() (r int64, exists bool) {
+	v := m.stock_after
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStockAfter returns the old "stock_after" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldStockAfter(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStockAfter is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStockAfter requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStockAfter: %w", err)
+	}
+	return oldValue.StockAfter, nil
+}
+
+// AddStockAfter adds i to the "stock_after" field.
+func (m *ShopEventMutation) AddStockAfter(i int64) {
+	if m.addstock_after != nil {
+		*m.addstock_after += i
+	} else {
+		m.addstock_after = &i
+	}
+}
+
+// AddedStockAfter returns the value that was added to the "stock_after" field in this mutation.
+func (m *ShopEventMutation) AddedStockAfter() (r int64, exists bool) {
+	v := m.addstock_after
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetStockAfter resets all changes to the "stock_after" field.
+func (m *ShopEventMutation) ResetStockAfter() {
+	m.stock_after = nil
+	m.addstock_after = nil
+}
+
+// SetOccurTime sets the "occur_time" field.
+func (m *ShopEventMutation) SetOccurTime(i int64) {
+	m.occur_time = &i
+	m.addoccur_time = nil
+}
+
+// OccurTime returns the value of the "occur_time" field in the mutation.
+func (m *ShopEventMutation) OccurTime() (r int64, exists bool) {
+	v := m.occur_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOccurTime returns the old "occur_time" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldOccurTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOccurTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOccurTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOccurTime: %w", err)
+	}
+	return oldValue.OccurTime, nil
+}
+
+// AddOccurTime adds i to the "occur_time" field.
+func (m *ShopEventMutation) AddOccurTime(i int64) {
+	if m.addoccur_time != nil {
+		*m.addoccur_time += i
+	} else {
+		m.addoccur_time = &i
+	}
+}
+
+// AddedOccurTime returns the value that was added to the "occur_time" field in this mutation.
+func (m *ShopEventMutation) AddedOccurTime() (r int64, exists bool) {
+	v := m.addoccur_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOccurTime resets all changes to the "occur_time" field.
+func (m *ShopEventMutation) ResetOccurTime() {
+	m.occur_time = nil
+	m.addoccur_time = nil
+}
+
+// SetDueTime sets the "due_time" field.
+func (m *ShopEventMutation) SetDueTime(i int64) {
+	m.due_time = &i
+	m.adddue_time = nil
+}
+
+// DueTime returns the value of the "due_time" field in the mutation.
+func (m *ShopEventMutation) DueTime() (r int64, exists bool) {
+	v := m.due_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDueTime returns the old "due_time" field's value of the ShopEvent entity.
+// If the ShopEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShopEventMutation) OldDueTime(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDueTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDueTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDueTime: %w", err)
+	}
+	return oldValue.DueTime, nil
+}
+
+// AddDueTime adds i to the "due_time" field.
+func (m *ShopEventMutation) AddDueTime(i int64) {
+	if m.adddue_time != nil {
+		*m.adddue_time += i
+	} else {
+		m.adddue_time = &i
+	}
+}
+
+// AddedDueTime returns the value that was added to the "due_time" field in this mutation.
+func (m *ShopEventMutation) AddedDueTime() (r int64, exists bool) {
+	v := m.adddue_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearDueTime clears the value of the "due_time" field.
+func (m *ShopEventMutation) ClearDueTime() {
+	m.due_time = nil
+	m.adddue_time = nil
+	m.clearedFields[shopevent.FieldDueTime] = struct{}{}
+}
+
+// DueTimeCleared returns if the "due_time" field was cleared in this mutation.
+func (m *ShopEventMutation) DueTimeCleared() bool {
+	_, ok := m.clearedFields[shopevent.FieldDueTime]
+	return ok
+}
+
+// ResetDueTime resets all changes to the "due_time" field.
+func (m *ShopEventMutation) ResetDueTime() {
+	m.due_time = nil
+	m.adddue_time = nil
+	delete(m.clearedFields, shopevent.FieldDueTime)
+}
+
+// Where appends a list predicates to the ShopEventMutation builder.
+func (m *ShopEventMutation) Where(ps ...predicate.ShopEvent) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ShopEventMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ShopEventMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ShopEvent, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ShopEventMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ShopEventMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ShopEvent).
+func (m *ShopEventMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ShopEventMutation) Fields() []string {
+	fields := make([]string, 0, 9)
+	if m._type != nil {
+		fields = append(fields, shopevent.FieldType)
+	}
+	if m.sku != nil {
+		fields = append(fields, shopevent.FieldSku)
+	}
+	if m.reservation != nil {
+		fields = append(fields, shopevent.FieldReservation)
+	}
+	if m.buyer != nil {
+		fields = append(fields, shopevent.FieldBuyer)
+	}
+	if m.quantity != nil {
+		fields = append(fields, shopevent.FieldQuantity)
+	}
+	if m.counter != nil {
+		fields = append(fields, shopevent.FieldCounter)
+	}
+	if m.stock_after != nil {
+		fields = append(fields, shopevent.FieldStockAfter)
+	}
+	if m.occur_time != nil {
+		fields = append(fields, shopevent.FieldOccurTime)
+	}
+	if m.due_time != nil {
+		fields = append(fields, shopevent.FieldDueTime)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ShopEventMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case shopevent.FieldType:
+		return m.GetType()
+	case shopevent.FieldSku:
+		return m.Sku()
+	case shopevent.FieldReservation:
+		return m.Reservation()
+	case shopevent.FieldBuyer:
+		return m.Buyer()
+	case shopevent.FieldQuantity:
+		return m.Quantity()
+	case shopevent.FieldCounter:
+		return m.Counter()
+	case shopevent.FieldStockAfter:
+		return m.StockAfter()
+	case shopevent.FieldOccurTime:
+		return m.OccurTime()
+	case shopevent.FieldDueTime:
+		return m.DueTime()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ShopEventMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case shopevent.FieldType:
+		return m.OldType(ctx)
+	case shopevent.FieldSku:
+		return m.OldSku(ctx)
+	case shopevent.FieldReservation:
+		return m.OldReservation(ctx)
+	case shopevent.FieldBuyer:
+		return m.OldBuyer(ctx)
+	case shopevent.FieldQuantity:
+		return m.OldQuantity(ctx)
+	case shopevent.FieldCounter:
+		return m.OldCounter(ctx)
+	case shopevent.FieldStockAfter:
+		return m.OldStockAfter(ctx)
+	case shopevent.FieldOccurTime:
+		return m.OldOccurTime(ctx)
+	case shopevent.FieldDueTime:
+		return m.OldDueTime(ctx)
+	}
+	return nil, fmt.Errorf("unknown ShopEvent field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShopEventMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case shopevent.FieldType:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetType(v)
+		return nil
+	case shopevent.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
+		return nil
+	case shopevent.FieldReservation:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReservation(v)
+		return nil
+	case shopevent.FieldBuyer:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBuyer(v)
+		return nil
+	case shopevent.FieldQuantity:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetQuantity(v)
+		return nil
+	case shopevent.FieldCounter:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCounter(v)
+		return nil
+	case shopevent.FieldStockAfter:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStockAfter(v)
+		return nil
+	case shopevent.FieldOccurTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOccurTime(v)
+		return nil
+	case shopevent.FieldDueTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDueTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ShopEvent field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ShopEventMutation) AddedFields() []string {
+	var fields []string
+	if m.addquantity != nil {
+		fields = append(fields, shopevent.FieldQuantity)
+	}
+	if m.addstock_after != nil {
+		fields = append(fields, shopevent.FieldStockAfter)
+	}
+	if m.addoccur_time != nil {
+		fields = append(fields, shopevent.FieldOccurTime)
+	}
+	if m.adddue_time != nil {
+		fields = append(fields, shopevent.FieldDueTime)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ShopEventMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case shopevent.FieldQuantity:
+		return m.AddedQuantity()
+	case shopevent.FieldStockAfter:
+		return m.AddedStockAfter()
+	case shopevent.FieldOccurTime:
+		return m.AddedOccurTime()
+	case shopevent.FieldDueTime:
+		return m.AddedDueTime()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShopEventMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case shopevent.FieldQuantity:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddQuantity(v)
+		return nil
+	case shopevent.FieldStockAfter:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddStockAfter(v)
+		return nil
+	case shopevent.FieldOccurTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOccurTime(v)
+		return nil
+	case shopevent.FieldDueTime:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDueTime(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ShopEvent numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ShopEventMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(shopevent.FieldCounter) {
+		fields = append(fields, shopevent.FieldCounter)
+	}
+	if m.FieldCleared(shopevent.FieldDueTime) {
+		fields = append(fields, shopevent.FieldDueTime)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ShopEventMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ShopEventMutation) ClearField(name string) error {
+	switch name {
+	case shopevent.FieldCounter:
+		m.ClearCounter()
+		return nil
+	case shopevent.FieldDueTime:
+		m.ClearDueTime()
+		return nil
+	}
+	return fmt.Errorf("unknown ShopEvent nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ShopEventMutation) ResetField(name string) error {
+	switch name {
+	case shopevent.FieldType:
+		m.ResetType()
+		return nil
+	case shopevent.FieldSku:
+		m.ResetSku()
+		return nil
+	case shopevent.FieldReservation:
+		m.ResetReservation()
+		return nil
+	case shopevent.FieldBuyer:
+		m.ResetBuyer()
+		return nil
+	case shopevent.FieldQuantity:
+		m.ResetQuantity()
+		return nil
+	case shopevent.FieldCounter:
+		m.ResetCounter()
+		return nil
+	case shopevent.FieldStockAfter:
+		m.ResetStockAfter()
+		return nil
+	case shopevent.FieldOccurTime:
+		m.ResetOccurTime()
+		return nil
+	case shopevent.FieldDueTime:
+		m.ResetDueTime()
+		return nil
+	}
+	return fmt.Errorf("unknown ShopEvent field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ShopEventMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ShopEventMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ShopEventMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ShopEventMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ShopEventMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ShopEventMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ShopEventMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ShopEvent unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ShopEventMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ShopEvent edge %s", name)
 }
 
 // ShortfallMutation represents an operation that mutates the Shortfall nodes in the graph.

@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"github.com/entrepot-inventory/entrepot/ent/alarm"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/callback"
 	"github.com/entrepot-inventory/entrepot/ent/compensation"
@@ -12,6 +13,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/entry"
 	"github.com/entrepot-inventory/entrepot/ent/head"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
+	"github.com/entrepot-inventory/entrepot/ent/incident"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
@@ -19,6 +21,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/reservation"
 	"github.com/entrepot-inventory/entrepot/ent/schema"
 	"github.com/entrepot-inventory/entrepot/ent/shop"
+	"github.com/entrepot-inventory/entrepot/ent/shopevent"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
 	"github.com/entrepot-inventory/entrepot/ent/stocktake"
@@ -38,6 +41,12 @@ func init() {
 	apikeyDescSecretHash := apikeyFields[4].Descriptor()
 	// apikey.SecretHashValidator is a validator for the "secret_hash" field. It is called by the builders before save.
 	apikey.SecretHashValidator = apikeyDescSecretHash.Validators[0].(func(string) error)
+	alarmFields := schema.Alarm{}.Fields()
+	_ = alarmFields
+	// alarmDescIncident is the schema descriptor for incident field.
+	alarmDescIncident := alarmFields[1].Descriptor()
+	// alarm.IncidentValidator is a validator for the "incident" field. It is called by the builders before save.
+	alarm.IncidentValidator = alarmDescIncident.Validators[0].(func(string) error)
 	callbackFields := schema.Callback{}.Fields()
 	_ = callbackFields
 	// callbackDescOutcome is the schema descriptor for outcome field.
@@ -142,6 +151,20 @@ func init() {
 	inboundDescRate := inboundFields[6].Descriptor()
 	// inbound.RateValidator is a validator for the "rate" field. It is called by the builders before save.
 	inbound.RateValidator = inboundDescRate.Validators[0].(func(string) error)
+	incidentFields := schema.Incident{}.Fields()
+	_ = incidentFields
+	// incidentDescKind is the schema descriptor for kind field.
+	incidentDescKind := incidentFields[1].Descriptor()
+	// incident.KindValidator is a validator for the "kind" field. It is called by the builders before save.
+	incident.KindValidator = incidentDescKind.Validators[0].(func(string) error)
+	// incidentDescSeverity is the schema descriptor for severity field.
+	incidentDescSeverity := incidentFields[5].Descriptor()
+	// incident.SeverityValidator is a validator for the "severity" field. It is called by the builders before save.
+	incident.SeverityValidator = incidentDescSeverity.Validators[0].(func(string) error)
+	// incidentDescState is the schema descriptor for state field.
+	incidentDescState := incidentFields[6].Descriptor()
+	// incident.StateValidator is a validator for the "state" field. It is called by the builders before save.
+	incident.StateValidator = incidentDescState.Validators[0].(func(string) error)
 	levelFields := schema.Level{}.Fields()
 	_ = levelFields
 	// levelDescUnitCost is the schema descriptor for unit_cost field.
@@ -228,6 +251,12 @@ func init() {
 	shopDescTimeZone := shopFields[3].Descriptor()
 	// shop.TimeZoneValidator is a validator for the "time_zone" field. It is called by the builders before save.
 	shop.TimeZoneValidator = shopDescTimeZone.Validators[0].(func(string) error)
+	shopeventFields := schema.ShopEvent{}.Fields()
+	_ = shopeventFields
+	// shopeventDescType is the schema descriptor for type field.
+	shopeventDescType := shopeventFields[1].Descriptor()
+	// shopevent.TypeValidator is a validator for the "type" field. It is called by the builders before save.
+	shopevent.TypeValidator = shopeventDescType.Validators[0].(func(string) error)
 	siteFields := schema.Site{}.Fields()
 	_ = siteFields
 	// siteDescKind is the schema descriptor for kind field.

@@ -14,10 +14,14 @@ type Tx struct {
 	config
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Alarm is the client for interacting with the Alarm builders.
+	Alarm *AlarmClient
 	// Alias is the client for interacting with the Alias builders.
 	Alias *AliasClient
 	// BarredBuyer is the client for interacting with the BarredBuyer builders.
 	BarredBuyer *BarredBuyerClient
+	// Baseline is the client for interacting with the Baseline builders.
+	Baseline *BaselineClient
 	// Callback is the client for interacting with the Callback builders.
 	Callback *CallbackClient
 	// Channel is the client for interacting with the Channel builders.
@@ -42,6 +46,8 @@ type Tx struct {
 	Holding *HoldingClient
 	// Inbound is the client for interacting with the Inbound builders.
 	Inbound *InboundClient
+	// Incident is the client for interacting with the Incident builders.
+	Incident *IncidentClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
@@ -72,6 +78,8 @@ type Tx struct {
 	SaleBuyer *SaleBuyerClient
 	// Shop is the client for interacting with the Shop builders.
 	Shop *ShopClient
+	// ShopEvent is the client for interacting with the ShopEvent builders.
+	ShopEvent *ShopEventClient
 	// Shortfall is the client for interacting with the Shortfall builders.
 	Shortfall *ShortfallClient
 	// Site is the client for interacting with the Site builders.
@@ -216,8 +224,10 @@ func (tx *Tx) Client() *Client {
 
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
+	tx.Alarm = NewAlarmClient(tx.config)
 	tx.Alias = NewAliasClient(tx.config)
 	tx.BarredBuyer = NewBarredBuyerClient(tx.config)
+	tx.Baseline = NewBaselineClient(tx.config)
 	tx.Callback = NewCallbackClient(tx.config)
 	tx.Channel = NewChannelClient(tx.config)
 	tx.Checkpoint = NewCheckpointClient(tx.config)
@@ -230,6 +240,7 @@ func (tx *Tx) init() {
 	tx.Head = NewHeadClient(tx.config)
 	tx.Holding = NewHoldingClient(tx.config)
 	tx.Inbound = NewInboundClient(tx.config)
+	tx.Incident = NewIncidentClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.Level = NewLevelClient(tx.config)
 	tx.Lot = NewLotClient(tx.config)
@@ -245,6 +256,7 @@ func (tx *Tx) init() {
 	tx.SaleAttempt = NewSaleAttemptClient(tx.config)
 	tx.SaleBuyer = NewSaleBuyerClient(tx.config)
 	tx.Shop = NewShopClient(tx.config)
+	tx.ShopEvent = NewShopEventClient(tx.config)
 	tx.Shortfall = NewShortfallClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
 	tx.Stocktake = NewStocktakeClient(tx.config)

@@ -25,6 +25,18 @@ var (
 		Columns:    APIKeysColumns,
 		PrimaryKey: []*schema.Column{APIKeysColumns[0]},
 	}
+	// AlarmsColumns holds the columns for the "alarms" table.
+	AlarmsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "incident", Type: field.TypeString, Size: 64},
+		{Name: "clear_time", Type: field.TypeInt64},
+	}
+	// AlarmsTable holds the schema information for the "alarms" table.
+	AlarmsTable = &schema.Table{
+		Name:       "alarms",
+		Columns:    AlarmsColumns,
+		PrimaryKey: []*schema.Column{AlarmsColumns[0]},
+	}
 	// AliasesColumns holds the columns for the "aliases" table.
 	AliasesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -51,6 +63,18 @@ var (
 		Name:       "barred_buyers",
 		Columns:    BarredBuyersColumns,
 		PrimaryKey: []*schema.Column{BarredBuyersColumns[0]},
+	}
+	// BaselinesColumns holds the columns for the "baselines" table.
+	BaselinesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "history", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "update_time", Type: field.TypeInt64},
+	}
+	// BaselinesTable holds the schema information for the "baselines" table.
+	BaselinesTable = &schema.Table{
+		Name:       "baselines",
+		Columns:    BaselinesColumns,
+		PrimaryKey: []*schema.Column{BaselinesColumns[0]},
 	}
 	// CallbacksColumns holds the columns for the "callbacks" table.
 	CallbacksColumns = []*schema.Column{
@@ -359,6 +383,42 @@ var (
 				Name:    "inbound_state_create_time",
 				Unique:  false,
 				Columns: []*schema.Column{InboundsColumns[1], InboundsColumns[10]},
+			},
+		},
+	}
+	// IncidentsColumns holds the columns for the "incidents" table.
+	IncidentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "kind", Type: field.TypeString, Size: 64},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "warehouse", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "reference", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "severity", Type: field.TypeString, Size: 64},
+		{Name: "state", Type: field.TypeString, Size: 64},
+		{Name: "summary", Type: field.TypeString, Size: 2147483647},
+		{Name: "gap", Type: field.TypeInt64},
+		{Name: "context", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "note", Type: field.TypeString, Size: 2147483647},
+		{Name: "acknowledger", Type: field.TypeString, Size: 2147483647},
+		{Name: "create_time", Type: field.TypeInt64},
+		{Name: "update_time", Type: field.TypeInt64},
+		{Name: "resolve_time", Type: field.TypeInt64},
+	}
+	// IncidentsTable holds the schema information for the "incidents" table.
+	IncidentsTable = &schema.Table{
+		Name:       "incidents",
+		Columns:    IncidentsColumns,
+		PrimaryKey: []*schema.Column{IncidentsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "incident_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{IncidentsColumns[12]},
+			},
+			{
+				Name:    "incident_state_kind_create_time",
+				Unique:  false,
+				Columns: []*schema.Column{IncidentsColumns[6], IncidentsColumns[1], IncidentsColumns[12]},
 			},
 		},
 	}
@@ -716,6 +776,53 @@ var (
 		Columns:    ShopsColumns,
 		PrimaryKey: []*schema.Column{ShopsColumns[0]},
 	}
+	// ShopEventsColumns holds the columns for the "shop_events" table.
+	ShopEventsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "type", Type: field.TypeString, Size: 64},
+		{Name: "sku", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "reservation", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "buyer", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(512)", "postgres": "text"}},
+		{Name: "quantity", Type: field.TypeInt64},
+		{Name: "counter", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "stock_after", Type: field.TypeInt64},
+		{Name: "occur_time", Type: field.TypeInt64},
+		{Name: "due_time", Type: field.TypeInt64, Nullable: true},
+	}
+	// ShopEventsTable holds the schema information for the "shop_events" table.
+	ShopEventsTable = &schema.Table{
+		Name:       "shop_events",
+		Columns:    ShopEventsColumns,
+		PrimaryKey: []*schema.Column{ShopEventsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "shopevent_reservation",
+				Unique:  false,
+				Columns: []*schema.Column{ShopEventsColumns[3]},
+			},
+			{
+				Name:    "shopevent_occur_time",
+				Unique:  false,
+				Columns: []*schema.Column{ShopEventsColumns[8]},
+			},
+			{
+				Name:    "shopevent_counter_occur_time",
+				Unique:  false,
+				Columns: []*schema.Column{ShopEventsColumns[6], ShopEventsColumns[8]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "counter IS NOT NULL",
+				},
+			},
+			{
+				Name:    "shopevent_due_time",
+				Unique:  false,
+				Columns: []*schema.Column{ShopEventsColumns[9]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "due_time IS NOT NULL",
+				},
+			},
+		},
+	}
 	// ShortfallsColumns holds the columns for the "shortfalls" table.
 	ShortfallsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -826,8 +933,10 @@ var (
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
+		AlarmsTable,
 		AliasesTable,
 		BarredBuyersTable,
+		BaselinesTable,
 		CallbacksTable,
 		ChannelsTable,
 		CheckpointsTable,
@@ -840,6 +949,7 @@ var (
 		HeadTable,
 		HoldingsTable,
 		InboundsTable,
+		IncidentsTable,
 		LeasesTable,
 		LevelsTable,
 		LotsTable,
@@ -855,6 +965,7 @@ var (
 		SaleAttemptsTable,
 		SaleBuyersTable,
 		ShopsTable,
+		ShopEventsTable,
 		ShortfallsTable,
 		WarehousesTable,
 		CountsTable,
@@ -868,11 +979,17 @@ func init() {
 	APIKeysTable.Annotation = &entsql.Annotation{
 		Table: "api_keys",
 	}
+	AlarmsTable.Annotation = &entsql.Annotation{
+		Table: "alarms",
+	}
 	AliasesTable.Annotation = &entsql.Annotation{
 		Table: "aliases",
 	}
 	BarredBuyersTable.Annotation = &entsql.Annotation{
 		Table: "barred_buyers",
+	}
+	BaselinesTable.Annotation = &entsql.Annotation{
+		Table: "baselines",
 	}
 	CallbacksTable.Annotation = &entsql.Annotation{
 		Table: "callbacks",
@@ -909,6 +1026,9 @@ func init() {
 	}
 	InboundsTable.Annotation = &entsql.Annotation{
 		Table: "inbounds",
+	}
+	IncidentsTable.Annotation = &entsql.Annotation{
+		Table: "incidents",
 	}
 	LeasesTable.Annotation = &entsql.Annotation{
 		Table: "leases",
@@ -954,6 +1074,9 @@ func init() {
 	}
 	ShopsTable.Annotation = &entsql.Annotation{
 		Table: "shops",
+	}
+	ShopEventsTable.Annotation = &entsql.Annotation{
+		Table: "shop_events",
 	}
 	ShortfallsTable.Annotation = &entsql.Annotation{
 		Table: "shortfalls",

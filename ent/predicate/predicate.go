@@ -9,11 +9,17 @@ import (
 // APIKey is the predicate function for apikey builders.
 type APIKey func(*sql.Selector)
 
+// Alarm is the predicate function for alarm builders.
+type Alarm func(*sql.Selector)
+
 // Alias is the predicate function for alias builders.
 type Alias func(*sql.Selector)
 
 // BarredBuyer is the predicate function for barredbuyer builders.
 type BarredBuyer func(*sql.Selector)
+
+// Baseline is the predicate function for baseline builders.
+type Baseline func(*sql.Selector)
 
 // Callback is the predicate function for callback builders.
 type Callback func(*sql.Selector)
@@ -50,6 +56,9 @@ type Holding func(*sql.Selector)
 
 // Inbound is the predicate function for inbound builders.
 type Inbound func(*sql.Selector)
+
+// Incident is the predicate function for incident builders.
+type Incident func(*sql.Selector)
 
 // Lease is the predicate function for lease builders.
 type Lease func(*sql.Selector)
@@ -95,6 +104,9 @@ type SaleBuyer func(*sql.Selector)
 
 // Shop is the predicate function for shop builders.
 type Shop func(*sql.Selector)
+
+// ShopEvent is the predicate function for shopevent builders.
+type ShopEvent func(*sql.Selector)
 
 // Shortfall is the predicate function for shortfall builders.
 type Shortfall func(*sql.Selector)

@@ -2,8 +2,10 @@
 
 -- +goose Up
 -- atlas:pos api_keys[type=table] 
+-- atlas:pos alarms[type=table] 
 -- atlas:pos aliases[type=table] 
 -- atlas:pos barred_buyers[type=table] 
+-- atlas:pos baselines[type=table] 
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
@@ -16,6 +18,7 @@
 -- atlas:pos head[type=table] 
 -- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
+-- atlas:pos incidents[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
 -- atlas:pos lots[type=table] 
@@ -31,6 +34,7 @@
 -- atlas:pos sale_attempts[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
+-- atlas:pos shop_events[type=table] 
 -- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
 -- atlas:pos counts[type=table] 
@@ -49,6 +53,13 @@ CREATE TABLE IF NOT EXISTS `api_keys` (
   `revoke_time` bigint NOT NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "alarms" table
+CREATE TABLE IF NOT EXISTS `alarms` (
+  `id` varbinary(2048) NOT NULL,
+  `incident` varchar(64) NOT NULL,
+  `clear_time` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "aliases" table
 CREATE TABLE IF NOT EXISTS `aliases` (
   `id` varbinary(2048) NOT NULL,
@@ -64,6 +75,13 @@ CREATE TABLE IF NOT EXISTS `barred_buyers` (
   `reason` longtext NOT NULL,
   `actor` varbinary(512) NOT NULL,
   `create_time` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "baselines" table
+CREATE TABLE IF NOT EXISTS `baselines` (
+  `id` varbinary(2048) NOT NULL,
+  `history` longblob NULL,
+  `update_time` bigint NOT NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "callbacks" table
@@ -234,6 +252,27 @@ CREATE TABLE IF NOT EXISTS `inbounds` (
   PRIMARY KEY (`id`),
   INDEX `inbound_create_time` (`create_time`),
   INDEX `inbound_state_create_time` (`state`, `create_time`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "incidents" table
+CREATE TABLE IF NOT EXISTS `incidents` (
+  `id` varbinary(2048) NOT NULL,
+  `kind` varchar(64) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `warehouse` varbinary(512) NOT NULL,
+  `reference` varbinary(512) NOT NULL,
+  `severity` varchar(64) NOT NULL,
+  `state` varchar(64) NOT NULL,
+  `summary` longtext NOT NULL,
+  `gap` bigint NOT NULL,
+  `context` longblob NULL,
+  `note` longtext NOT NULL,
+  `acknowledger` longtext NOT NULL,
+  `create_time` bigint NOT NULL,
+  `update_time` bigint NOT NULL,
+  `resolve_time` bigint NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `incident_create_time` (`create_time`),
+  INDEX `incident_state_kind_create_time` (`state`, `kind`, `create_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "leases" table
 CREATE TABLE IF NOT EXISTS `leases` (
@@ -439,6 +478,24 @@ CREATE TABLE IF NOT EXISTS `shops` (
   `channels` longblob NULL,
   `create_time` bigint NOT NULL,
   PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "shop_events" table
+CREATE TABLE IF NOT EXISTS `shop_events` (
+  `id` varbinary(2048) NOT NULL,
+  `type` varchar(64) NOT NULL,
+  `sku` varbinary(512) NOT NULL,
+  `reservation` varbinary(512) NOT NULL,
+  `buyer` varbinary(512) NOT NULL,
+  `quantity` bigint NOT NULL,
+  `counter` varbinary(2048) NULL,
+  `stock_after` bigint NOT NULL,
+  `occur_time` bigint NOT NULL,
+  `due_time` bigint NULL,
+  PRIMARY KEY (`id`),
+  INDEX `shopevent_reservation` (`reservation`),
+  INDEX `shopevent_occur_time` (`occur_time`),
+  INDEX `shopevent_counter_occur_time` (`counter`, `occur_time`),
+  INDEX `shopevent_due_time` (`due_time`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "shortfalls" table
 CREATE TABLE IF NOT EXISTS `shortfalls` (

@@ -2,8 +2,10 @@
 
 -- +goose Up
 -- atlas:pos api_keys[type=table] 
+-- atlas:pos alarms[type=table] 
 -- atlas:pos aliases[type=table] 
 -- atlas:pos barred_buyers[type=table] 
+-- atlas:pos baselines[type=table] 
 -- atlas:pos callbacks[type=table] 
 -- atlas:pos channels[type=table] 
 -- atlas:pos checkpoints[type=table] 
@@ -16,6 +18,7 @@
 -- atlas:pos head[type=table] 
 -- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
+-- atlas:pos incidents[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
 -- atlas:pos lots[type=table] 
@@ -31,6 +34,7 @@
 -- atlas:pos sale_attempts[type=table] 
 -- atlas:pos sale_buyers[type=table] 
 -- atlas:pos shops[type=table] 
+-- atlas:pos shop_events[type=table] 
 -- atlas:pos shortfalls[type=table] 
 -- atlas:pos warehouses[type=table] 
 -- atlas:pos counts[type=table] 
@@ -49,6 +53,13 @@ CREATE TABLE `api_keys` (
   `revoke_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "alarms" table
+CREATE TABLE `alarms` (
+  `id` text NOT NULL,
+  `incident` text NOT NULL,
+  `clear_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
 -- Create "aliases" table
 CREATE TABLE `aliases` (
   `id` text NOT NULL,
@@ -64,6 +75,13 @@ CREATE TABLE `barred_buyers` (
   `reason` text NOT NULL,
   `actor` text NOT NULL,
   `create_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create "baselines" table
+CREATE TABLE `baselines` (
+  `id` text NOT NULL,
+  `history` json NULL,
+  `update_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
 -- Create "callbacks" table
@@ -251,6 +269,29 @@ CREATE TABLE `inbounds` (
 CREATE INDEX `inbound_create_time` ON `inbounds` (`create_time`);
 -- Create index "inbound_state_create_time" to table: "inbounds"
 CREATE INDEX `inbound_state_create_time` ON `inbounds` (`state`, `create_time`);
+-- Create "incidents" table
+CREATE TABLE `incidents` (
+  `id` text NOT NULL,
+  `kind` text NOT NULL,
+  `sku` text NOT NULL,
+  `warehouse` text NOT NULL,
+  `reference` text NOT NULL,
+  `severity` text NOT NULL,
+  `state` text NOT NULL,
+  `summary` text NOT NULL,
+  `gap` integer NOT NULL,
+  `context` json NULL,
+  `note` text NOT NULL,
+  `acknowledger` text NOT NULL,
+  `create_time` integer NOT NULL,
+  `update_time` integer NOT NULL,
+  `resolve_time` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "incident_create_time" to table: "incidents"
+CREATE INDEX `incident_create_time` ON `incidents` (`create_time`);
+-- Create index "incident_state_kind_create_time" to table: "incidents"
+CREATE INDEX `incident_state_kind_create_time` ON `incidents` (`state`, `kind`, `create_time`);
 -- Create "leases" table
 CREATE TABLE `leases` (
   `id` text NOT NULL,
@@ -469,6 +510,28 @@ CREATE TABLE `shops` (
   `create_time` integer NOT NULL,
   PRIMARY KEY (`id`)
 );
+-- Create "shop_events" table
+CREATE TABLE `shop_events` (
+  `id` text NOT NULL,
+  `type` text NOT NULL,
+  `sku` text NOT NULL,
+  `reservation` text NOT NULL,
+  `buyer` text NOT NULL,
+  `quantity` integer NOT NULL,
+  `counter` text NULL,
+  `stock_after` integer NOT NULL,
+  `occur_time` integer NOT NULL,
+  `due_time` integer NULL,
+  PRIMARY KEY (`id`)
+);
+-- Create index "shopevent_reservation" to table: "shop_events"
+CREATE INDEX `shopevent_reservation` ON `shop_events` (`reservation`);
+-- Create index "shopevent_occur_time" to table: "shop_events"
+CREATE INDEX `shopevent_occur_time` ON `shop_events` (`occur_time`);
+-- Create index "shopevent_counter_occur_time" to table: "shop_events"
+CREATE INDEX `shopevent_counter_occur_time` ON `shop_events` (`counter`, `occur_time`) WHERE counter IS NOT NULL;
+-- Create index "shopevent_due_time" to table: "shop_events"
+CREATE INDEX `shopevent_due_time` ON `shop_events` (`due_time`) WHERE due_time IS NOT NULL;
 -- Create "shortfalls" table
 CREATE TABLE `shortfalls` (
   `id` text NOT NULL,
