@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -32,6 +33,10 @@ func (s catalogService) GetShop(ctx context.Context, _ *pb.GetShopRequest) (*pb.
 }
 
 func (s catalogService) PutWarehouse(ctx context.Context, r *pb.PutWarehouseRequest) (*pb.Warehouse, error) {
+	settings, source := fileSettingsOf(r.GetFileSettings()), syncSourceOf(r.GetSync())
+	if err := cmp.Or(checkFileSettings(settings), s.checkSyncSource(source)); err != nil {
+		return nil, err
+	}
 	return submit(ctx, s.Server, r, warehouse.PutWarehouse{
 		GetWarehouse: warehouse.GetWarehouse{ID: warehouse.Name(r.GetId())},
 		WarehouseSettings: warehouse.WarehouseSettings{
@@ -39,7 +44,7 @@ func (s catalogService) PutWarehouse(ctx context.Context, r *pb.PutWarehouseRequ
 			Paused: r.GetPaused(), StaleAfter: r.GetStaleAfter().AsDuration(), MaxSellable: int64(r.GetMaxSellable()),
 			OversoldGrace: r.GetOversoldGrace().AsDuration(),
 		},
-		WebhookSecret: r.WebhookSecret,
+		WebhookSecret: r.WebhookSecret, FileSettings: settings, Sync: source,
 	}, showWarehouse)
 }
 
@@ -65,6 +70,7 @@ func showWarehouse(w warehouse.Warehouse) *pb.Warehouse {
 		Country: w.Country, Paused: w.Paused, StaleAfter: showDuration(w.StaleAfter), MaxSellable: units(w.MaxSellable),
 		OversoldGrace: showDuration(w.OversoldGrace), HasWebhookSecret: w.WebhookSecret != "", ReportTime: showTime(w.ReportTime),
 		SyncLag: durationpb.New(w.Lag(now).Truncate(time.Second)), Stale: w.Stale(now), CreateTime: showTime(w.CreateTime),
+		FileSettings: showFileSettings(w.FileSettings), Sync: showSyncSource(w.Sync), SyncStatus: showSyncStatus(w.Sync),
 	}
 }
 

@@ -19,22 +19,22 @@ import (
 // Longer than a request id is kept, because a repeat is answered from its report's record.
 const reportRetention = 90 * 24 * time.Hour
 
-// SyncConfig is part of Config.
-type SyncConfig struct{}
-
 type reportService struct {
 	pb.UnimplementedReportServiceServer
 	*Server
+	streams *turnstile
 }
 
 func (s *Server) addReports(context.Context) error {
-	register(s, &pb.ReportService_ServiceDesc, reportService{Server: s}, pb.NewReportServiceClient, pb.RegisterReportServiceHandlerClient, map[string]rights{
+	register(s, &pb.ReportService_ServiceDesc, reportService{Server: s, streams: newTurnstile()}, pb.NewReportServiceClient, pb.RegisterReportServiceHandlerClient, map[string]rights{
 		"ReportStock": scanner, "StreamReport": scanner, "ListReports": reader | scanner,
 	})
 	s.onLeader("prune reports", time.Hour, func(ctx context.Context) error {
 		return s.store.PruneReports(ctx, warehouse.TimeOf(time.Now().Add(-reportRetention)))
 	})
-	return nil
+	imports := newTurnstile()
+	s.addFiles(imports)
+	return s.addSync(imports)
 }
 
 func (s *Server) reporter() reporter.Reporter {
@@ -64,13 +64,18 @@ func (s reportService) report(ctx context.Context, r *pb.ReportStockRequest, lin
 }
 
 func (s reportService) StreamReport(stream grpc.ClientStreamingServer[pb.StreamReportRequest, pb.ReportResult]) error {
+	leave, err := s.streams.enter(stream.Context())
+	if err != nil {
+		return err
+	}
+	defer leave()
 	var (
 		request *pb.ReportStockRequest
 		lines   []warehouse.ReportLine
 		size    int
 	)
 	for {
-		part, err := stream.Recv()
+		part, err := receivePart(stream.Context(), stream.Recv)
 		if errors.Is(err, io.EOF) {
 			break
 		}

@@ -55,7 +55,7 @@ type PutChannel struct {
 
 // Decide implements Command.
 func (c PutChannel) Decide(tx *Tx) error {
-	if err := cmp.Or(c.ID.Check("id"), checkCount("warehouses", len(c.Warehouses), 1, maxWarehouses)); err != nil {
+	if err := cmp.Or(c.ID.Check("id"), checkCount("warehouses", len(c.Warehouses), 1, MaxWarehouses)); err != nil {
 		return err
 	}
 	channel, found := get(tx, Channel{ID: c.ID.trimmed()})

@@ -17,9 +17,13 @@ type Report struct {
 	Complete   bool
 	CreateSKUs bool
 	Force      bool `digest:"-"`
+	// Undated says that AsOf is only when the call arrived, which a repeat of the call does not share.
+	Undated bool
 	// Source names the file that it came from.
 	Source string               `digest:"-"`
 	Lines  iter.Seq[ReportLine] `digest:"-"`
+	// Uncounted lists codes without a quantity. A complete report leaves their levels alone.
+	Uncounted iter.Seq[ReportLine] `digest:"-"`
 }
 
 // ReportLine is what was counted of a SKU or an alias.
@@ -98,7 +102,7 @@ func (c ReportSlice) Decide(tx *Tx) error {
 	}
 	home, err := tx.workplace(record.Warehouse)
 	for _, count := range record.Remaining(c.Counts) {
-		// A report that is resumed keeps the time at which it began, if its as_of was ahead of the clock.
+		// A report as of "now" that is resumed keeps the time at which it began.
 		count.AsOf, record.Reached = min(count.AsOf, record.CreateTime), count.key
 		sku, stocked := tx.countedSKU(count.SKU, c.CreateSKUs)
 		switch count.SKU = sku.Code; {

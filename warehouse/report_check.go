@@ -101,16 +101,16 @@ func searchCounts(summed []Count, key string) (int, bool) {
 	return slices.BinarySearchFunc(summed, key, func(count Count, key string) int { return cmp.Compare(count.key, key) })
 }
 
-// Absent returns a count of 0 for each of some SKUs that a complete report's summed counts leave out.
-func (r Report) Absent(summed []Count, skus []Name) (zeros []Count) {
-	for _, sku := range skus {
-		key := sku.Key()
-		if _, listed := searchCounts(summed, key); !listed {
-			zeros = append(zeros, Count{SKU: sku, AsOf: r.AsOf, key: key})
-		}
-	}
-	return zeros
+// Unlisted returns those of the SKUs that some summed counts leave out. It works in place.
+func Unlisted(skus []Name, summed []Count) []Name {
+	return slices.DeleteFunc(skus, func(sku Name) bool {
+		_, listed := searchCounts(summed, sku.Key())
+		return listed
+	})
 }
+
+// Absent is the count of a level that a complete report leaves out.
+func (r Report) Absent(sku Name) Count { return Count{SKU: sku, AsOf: r.AsOf, key: sku.Key()} }
 
 // PreviewCounts is the query for what some counts of a checked report would do.
 type PreviewCounts struct {
@@ -157,6 +157,9 @@ func (r Report) CheckEmptied(emptied, stocked int) error {
 
 // Chain returns the fingerprint of some content that is followed by this report, its lines aside.
 func (r Report) Chain(previous Hash) Hash {
+	if r.Undated {
+		r.AsOf = 0
+	}
 	return hashOf(appendContent(appendText(nil, previous), reflect.ValueOf(r)))
 }
 

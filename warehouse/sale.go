@@ -69,7 +69,7 @@ func (tx *Tx) setAside(sku SKU, asking Name) (units int64) {
 			break
 		}
 		if sale, _ := get(tx, Sale{ID: claim.Sale}); tx.now < sale.EndTime {
-			units += min(sale.Remaining()*claim.Units, maxQuantity*maxWarehouses)
+			units += min(sale.Remaining()*claim.Units, maxQuantity*MaxWarehouses)
 		}
 	}
 	return units

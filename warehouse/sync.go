@@ -95,16 +95,15 @@ type Sync struct {
 	SyncSource
 	AttemptTime Time       `json:"attempt_time,omitempty"`
 	DueTime     Time       `json:"due_time"`
+	Fetched     SyncedFile `json:"fetched"`
 	Applied     SyncedFile `json:"applied"`
 	Failure     string     `json:"failure,omitempty"`
 	Failures    int64      `json:"failures,omitempty"`
 }
 
-// IsNew says whether a fetched file is news. The same content is only if it bears a later time of its own: the
-// warehouse has then counted again. A file without a time has the zero Time.
-func (s Sync) IsNew(file SyncedFile) bool {
-	return file.Hash != s.Applied.Hash || file.Time > s.Applied.Time
-}
+// IsNew says whether a fetched file is news. The same bytes never are, whatever their time: an export that has got
+// stuck and is copied again each hour would otherwise bring back every unit sold since.
+func (s Sync) IsNew(file SyncedFile) bool { return file.Hash != s.Applied.Hash }
 
 func (w *Warehouse) setSync(given *SyncSource, now Time) error {
 	if given == nil {
@@ -131,6 +130,32 @@ func (w *Warehouse) setSync(given *SyncSource, now Time) error {
 	sync.SyncSource, sync.DueTime = source, now
 	w.Sync = &sync
 	return checkText("sync.folder", source.Folder)
+}
+
+// NoteFetched records a new file before it is applied, so that it is no younger if it has to be fetched again.
+type NoteFetched struct {
+	Warehouse Name
+	File      SyncedFile
+}
+
+// Decide implements Command.
+func (c NoteFetched) Decide(tx *Tx) error {
+	home, _ := get(tx, Warehouse{ID: c.Warehouse})
+	if home.Sync == nil {
+		return Refuse(WrongState, "warehouse %q no longer has a sync", c.Warehouse)
+	}
+	if sync := *home.Sync; sync.Fetched.Hash != c.File.Hash || sync.Fetched.Time > c.File.Time {
+		sync.Fetched = c.File
+		home.Sync = &sync
+		tx.put(home)
+	}
+	return nil
+}
+
+// Answer returns the file with the earliest time that it has had.
+func (c NoteFetched) Answer(tx *Tx) (SyncedFile, error) {
+	home, _ := get(tx, Warehouse{ID: c.Warehouse})
+	return home.Sync.Fetched, nil
 }
 
 // NoteSync records a try to fetch a warehouse's file, and sets the time of the next.

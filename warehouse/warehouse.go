@@ -8,8 +8,10 @@ import (
 	"time"
 )
 
+// MaxWarehouses is how many warehouses a shop may have.
+const MaxWarehouses = 1000
+
 const (
-	maxWarehouses  = 1000
 	maxWait        = 10 * 365 * 24 * time.Hour
 	minSecretBytes = 16
 )
@@ -149,8 +151,8 @@ func (c PutWarehouse) Decide(tx *Tx) (err error) {
 	}
 	if !found {
 		shop := tx.shop()
-		if len(shop.Warehouses) >= maxWarehouses {
-			return Refuse(TooLarge, "there are %d warehouses, which is the limit: delete one that is not used", maxWarehouses)
+		if len(shop.Warehouses) >= MaxWarehouses {
+			return Refuse(TooLarge, "there are %d warehouses, which is the limit: delete one that is not used", MaxWarehouses)
 		}
 		shop.Warehouses = append(slices.Clip(shop.Warehouses), row.ID)
 		tx.put(shop)

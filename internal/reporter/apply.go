@@ -64,7 +64,7 @@ func (c *call) apply(ctx context.Context, p *plan) error {
 	}
 	record := p.result.ReportRecord
 	return c.eachLevel(ctx, record.Warehouse, min(record.AsOf, record.CreateTime), func(skus []warehouse.Name) error {
-		_, err := committer.Submit(ctx, c.Committer, c.envelope, warehouse.CountLatecomers{Record: record, SKUs: skus})
+		_, err := committer.Submit(ctx, c.Committer, c.envelope, warehouse.CountLatecomers{Record: record, SKUs: warehouse.Unlisted(skus, p.uncounted)})
 		return err
 	})
 }

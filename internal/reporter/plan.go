@@ -11,8 +11,9 @@ import (
 // plan is a checked report with one count for each SKU.
 type plan struct {
 	report warehouse.Report
-	counts []warehouse.Count
-	result Result
+	// uncounted are the levels that a complete report lists without a quantity.
+	counts, uncounted []warehouse.Count
+	result            Result
 	// begun says that an earlier call with the same request id has applied some or all of it.
 	begun, overtaken bool
 }
@@ -53,15 +54,32 @@ func (c *call) plan(ctx context.Context, given warehouse.Report) (*plan, error) 
 	if p.counts, err = warehouse.SumCounts(slices.Concat(parts...)); err != nil || !report.Complete {
 		return p, err
 	}
+	return p, c.addAbsent(ctx, p)
+}
+
+// addAbsent counts the levels that a complete report leaves out as 0.
+func (c *call) addAbsent(ctx context.Context, p *plan) (err error) {
+	for lines := range chunks(p.report.Uncounted) {
+		resolved, err := ask(ctx, c, warehouse.ResolveLines{Report: p.report, Lines: lines})
+		if err != nil {
+			return err
+		}
+		p.uncounted = append(p.uncounted, resolved.Counts...)
+	}
+	if p.uncounted, err = warehouse.SumCounts(p.uncounted); err != nil {
+		return err
+	}
 	var absent []warehouse.Count
-	if err := c.eachLevel(ctx, report.Warehouse, 0, func(skus []warehouse.Name) error {
-		absent = append(absent, report.Absent(p.counts, skus)...)
+	if err := c.eachLevel(ctx, p.report.Warehouse, 0, func(skus []warehouse.Name) error {
+		for _, sku := range warehouse.Unlisted(warehouse.Unlisted(skus, p.counts), p.uncounted) {
+			absent = append(absent, p.report.Absent(sku))
+		}
 		return nil
 	}); err != nil {
-		return nil, err
+		return err
 	}
 	p.counts, err = warehouse.SumCounts(append(p.counts, absent...))
-	return p, err
+	return err
 }
 
 // eachLevel visits the SKUs of a warehouse's levels, some at a time.

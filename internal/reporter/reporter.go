@@ -37,8 +37,11 @@ func (r *Result) list(changes []warehouse.Change) {
 	r.Changes = append(r.Changes, changes[:min(len(changes), MaxListed-len(r.Changes))]...)
 }
 
-// Progress is how far a call has come. Total is zero while the lines are being checked, since they are not counted ahead.
-type Progress struct{ Done, Total int }
+// Progress is how far a call has come. While it is checking, Total may be zero: a report's lines are not counted ahead.
+type Progress struct {
+	Applying    bool
+	Done, Total int
+}
 
 // call is some reports that stand or fall together until they are applied.
 type call struct {
@@ -70,7 +73,7 @@ func (r Reporter) Apply(ctx context.Context, envelope warehouse.Envelope, report
 	if id == "" {
 		id = warehouse.ID(rand.Text())
 	}
-	c.progress = Progress{}
+	c.progress = Progress{Applying: !envelope.DryRun}
 	for _, p := range plans {
 		if err := c.judge(ctx, p, id); err != nil {
 			return nil, err

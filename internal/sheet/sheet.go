@@ -28,6 +28,17 @@ type Options struct {
 	DecimalMark string // "." or ","; if empty, the file's own numbers decide
 }
 
+var decimalMarks = map[string]marks{"": 0, ".": point, ",": comma}
+
+// Check refuses options that no file could be read by.
+func (o Options) Check() error {
+	if _, known := decimalMarks[o.DecimalMark]; !known {
+		return Invalidf(`the decimal mark is "." or ",", not %.20q`, o.DecimalMark)
+	}
+	_, err := namedEncoding(o.Encoding)
+	return err
+}
+
 // Header describes the row that Open looks for.
 type Header struct {
 	Matches func(cells []string) bool
@@ -83,15 +94,14 @@ type Table struct {
 // Open finds the header in a file, below any title rows. It tells the format from the content. The file is kept on
 // disk until Close, so that it can be read more than once and is never in memory as a whole.
 func Open(file io.Reader, options Options, header Header) (*Table, error) {
-	decimalMark, known := map[string]marks{"": 0, ".": point, ",": comma}[options.DecimalMark]
-	if !known {
-		return nil, Invalidf(`the decimal mark is "." or ",", not %.20q`, options.DecimalMark)
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
 	spool, err := os.CreateTemp("", "entrepot-sheet-")
 	if err != nil {
 		return nil, fmt.Errorf("store the file: %w", err)
 	}
-	table := &Table{spool: spool, decimalMark: decimalMark}
+	table := &Table{spool: spool, decimalMark: decimalMarks[options.DecimalMark]}
 	views, err := table.load(file, options)
 	if err == nil {
 		err = table.findHeader(views, header)

@@ -21,11 +21,19 @@ import (
 // separatorLine is the first line by which a file tells Excel its separator.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([[:punct:]\t])"?[,;\t]*(?:\r\n|\r|\n)`)
 
+func namedEncoding(name string) (encoding.Encoding, error) {
+	named, err := htmlindex.Get(cmp.Or(name, "UTF-8"))
+	if err != nil {
+		return nil, Invalidf("--encoding %.40q is unknown: use a name such as utf-8, gb18030, big5, shift_jis or windows-1252", name)
+	}
+	return named, nil
+}
+
 func textViews(file io.ReaderAt, size int64, encodingName string) ([]view, error) {
 	encodingName = cmp.Or(encodingName, "UTF-8")
-	named, err := htmlindex.Get(encodingName)
+	named, err := namedEncoding(encodingName)
 	if err != nil {
-		return nil, Invalidf("--encoding %.40q is unknown: use a name such as utf-8, gb18030, big5, shift_jis or windows-1252", encodingName)
+		return nil, err
 	}
 	// Decoders put U+FFFD in place of bytes that they cannot read. UTF-8 needs none, and may hold that character.
 	valid := func(line []byte) bool { return !bytes.ContainsRune(line, utf8.RuneError) }

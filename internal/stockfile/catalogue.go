@@ -26,13 +26,19 @@ type Entry struct {
 	AliasWarehouse string // the id or name of the one warehouse where the aliases hold
 }
 
+// oneAlias heads a column whose cells are never lists, so that an alias may hold a comma.
+const oneAlias = "alias_code"
+
+// CatalogueHeader is that of a catalogue with a row for each alias.
+var CatalogueHeader = []string{string(SKU), string(Name), string(UnitCost), oneAlias, string(AliasUnits), string(AliasWarehouse)}
+
 var (
 	productNames = names{
 		"name", "product name", "item name", "sku name", "product title", "title", "product", "description",
 		"名称", "商品名称", "产品名称", "中文名称", "货品名称", "存货名称", "物料名称", "品名", "名稱",
 	}
 	aliasNames = names{
-		"alias", "aliases", "barcode", "barcodes", "variant barcode", "gtin", "ean", "ean13", "upc", "isbn", "fnsku", "GTIN, UPC, EAN, or ISBN",
+		oneAlias, "alias", "aliases", "barcode", "barcodes", "variant barcode", "gtin", "ean", "ean13", "upc", "isbn", "fnsku", "GTIN, UPC, EAN, or ISBN",
 		"别名", "条码", "条形码", "商品条码", "产品条码", "條碼",
 	}
 	aliasUnitsNames     = names{"alias units", "units per alias", "units per barcode", "别名数量", "条码数量"}
@@ -113,7 +119,8 @@ func (c *catalogueReading) readEntry(row sheet.Row, sku string) (entry Entry, er
 		if err := c.checkCode(row, column, strings.Join(strings.Fields(row.Cell(column)), " ")); err != nil {
 			return entry, err
 		}
-		for alias := range strings.FieldsFuncSeq(row.Cell(column), func(r rune) bool { return strings.ContainsRune(",;|\r\n，；、", r) }) {
+		isList := c.table.Header.Cell(column) != oneAlias
+		for alias := range strings.FieldsFuncSeq(row.Cell(column), func(r rune) bool { return isList && strings.ContainsRune(",;|\r\n，；、", r) }) {
 			alias = strings.TrimSpace(alias)
 			if err := c.checkCode(row, column, alias); err != nil {
 				return entry, err

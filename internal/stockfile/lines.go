@@ -3,6 +3,8 @@ package stockfile
 import (
 	"iter"
 	"strings"
+
+	"github.com/entrepot-inventory/entrepot/internal/sheet"
 )
 
 // Line is one quantity in a stock file.
@@ -65,7 +67,10 @@ func (l *Lines) All() iter.Seq[Line] {
 // Warehouses returns each spelling of Line.Warehouse once, in order of first appearance.
 func (l *Lines) Warehouses() []string { return l.warehouses }
 
-func (l *Lines) add(line Line) {
+func (l *Lines) add(line Line) error {
+	if l.count == sheet.MaxRows || l.textBytes > sheet.MaxBytes {
+		return sheet.TooLargef("the file has more than %d quantities or %d MiB of codes: split it", sheet.MaxRows, sheet.MaxBytes>>20)
+	}
 	warehouse, known := l.indexOf[line.Warehouse]
 	if !known {
 		warehouse = uint32(len(l.warehouses))
@@ -81,4 +86,5 @@ func (l *Lines) add(line Line) {
 	last.lines[l.count%blockLines] = packedLine{int32(line.Row), line.Quantity, warehouse, codeEnd, uint32(last.text.Len())}
 	l.count++
 	l.textBytes += len(line.Code) + len(line.UnitCost)
+	return nil
 }

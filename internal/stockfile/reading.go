@@ -32,6 +32,7 @@ type Summary struct {
 	Separator    string // of CSV and TSV
 	Sheet        string // of XLSX
 	HeaderRow    int
+	Header       []string
 	Columns      []Column
 	Rows         int // filled rows below the header
 	Skipped      Skipped
@@ -62,7 +63,7 @@ type reading struct {
 
 // read runs body on a table, and closes the table.
 func read(table *sheet.Table, summary *Summary, body func(*reading) error) error {
-	*summary = Summary{Format: table.Format, Separator: table.Separator, Sheet: table.Sheet, HeaderRow: table.Header.Number}
+	*summary = Summary{Format: table.Format, Separator: table.Separator, Sheet: table.Sheet, HeaderRow: table.Header.Number, Header: table.Header.Cells}
 	r := &reading{table: table, header: newHeader(table.Header.Cells), summary: summary}
 	for _, other := range table.OtherSheets {
 		r.warn("sheet %q was not read, only %q: name it with --sheet", other, table.Sheet)
@@ -160,12 +161,14 @@ func (r *reading) checkLength(row sheet.Row, column int) error {
 	return nil
 }
 
+// notStocked is Shopify's word for a product that is not kept at a location.
+const notStocked = "not stocked"
+
 // isBlank reports whether a cell gives no number. That is never the same as 0.
 func isBlank(cell string) bool {
 	switch strings.ToLower(cell) {
-	case "", "-", "--", "–", "—", "n/a", "null",
-		"not stocked", // Shopify: not kept at this location
-		"parent":      // WooCommerce: counted on the parent product
+	case "", "-", "--", "–", "—", "n/a", "null", notStocked,
+		"parent": // WooCommerce: counted on the parent product
 		return true
 	}
 	return false

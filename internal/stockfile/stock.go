@@ -15,6 +15,8 @@ type StockOptions struct {
 	sheet.Options
 	Layout  string // one of Layouts, to accept no other
 	Columns StockColumns
+	// ListBlanks keeps the lines whose quantity is blank, in Stock.Blanks.
+	ListBlanks bool
 }
 
 // StockColumns are the headers of columns that the user names. Those left empty go by their usual names.
@@ -28,6 +30,7 @@ type Stock struct {
 	Layout string
 	Basis  Basis
 	Lines  *Lines
+	Blanks *Lines
 }
 
 // ReadStock reads a stock file in any known layout, or by the columns that the user names.
@@ -35,8 +38,8 @@ type Stock struct {
 // Of Amazon's rows, those that are unsellable or repeat an earlier row's FNSKU give a line of 0. To leave them out would
 // let a SKU keep an earlier report's figure for units that are now counted elsewhere.
 func ReadStock(file io.Reader, options StockOptions) (*Stock, error) {
-	if options.Layout != "" && !slices.Contains(Layouts(), options.Layout) {
-		return nil, sheet.Invalidf("the layout %.40q is unknown: use one of %s", options.Layout, strings.Join(Layouts(), ", "))
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
 	table, err := sheet.Open(file, options.Options, sheet.Header{Wanted: options.wanted(), Matches: func(cells []string) bool {
 		_, found := recognise(newHeader(cells), options)
@@ -45,11 +48,14 @@ func ReadStock(file io.Reader, options StockOptions) (*Stock, error) {
 	if err != nil {
 		return nil, err
 	}
-	stock := &Stock{Lines: &Lines{indexOf: map[string]uint32{}}}
+	stock := &Stock{Lines: &Lines{indexOf: map[string]uint32{}}, Blanks: &Lines{indexOf: map[string]uint32{}}}
 	err = read(table, &stock.Summary, func(r *reading) error {
 		layout, _ := recognise(r.header, options)
 		stock.Layout, stock.Basis = layout.name, layout.basis
 		s := stockReading{reading: r, lines: stock.Lines, firstRowOf: map[string]int32{}}
+		if options.ListBlanks {
+			s.blanks = stock.Blanks
+		}
 		if err := s.bindLayout(layout); err != nil {
 			return err
 		}
@@ -61,18 +67,26 @@ func ReadStock(file io.Reader, options StockOptions) (*Stock, error) {
 	return stock, nil
 }
 
+// Check refuses options that no file could be read by.
+func (o StockOptions) Check() error {
+	if o.Layout != "" && !slices.Contains(Layouts(), o.Layout) {
+		return sheet.Invalidf("the layout %.40q is unknown: use one of %s", o.Layout, strings.Join(Layouts(), ", "))
+	}
+	return o.Options.Check()
+}
+
 func (o StockOptions) wanted() string {
 	columns := []string{cmp.Or(o.Columns.SKU, "sku"), cmp.Or(o.Columns.Quantity, "quantity"), o.Columns.Warehouse, o.Columns.UnitCost}
 	if o.Layout != "" {
 		return fmt.Sprintf("the columns of the layout %s: export the file again, or choose another layout", o.Layout)
 	}
-	return fmt.Sprintf("the columns %q: rename yours, or say which column is which", slices.DeleteFunc(columns, func(name string) bool { return name == "" }))
+	return fmt.Sprintf("the columns %q: rename yours, or say which column is which with --sku-column and --quantity-column", slices.DeleteFunc(columns, func(name string) bool { return name == "" }))
 }
 
 type stockReading struct {
 	*reading
-	lines      *Lines
-	firstRowOf map[string]int32 // by FNSKU
+	lines, blanks *Lines
+	firstRowOf    map[string]int32 // by FNSKU
 
 	sku, quantityColumn, warehouse, cost, recount, unavailable, fnsku, condition int
 	warehouseColumns                                                             []int
@@ -111,14 +125,14 @@ func (s *stockReading) readRow(row sheet.Row, sku string) error {
 }
 
 func (s *stockReading) readLine(row sheet.Row, column int, line Line) (err error) {
+	line.Row = row.Number
 	if isBlank(row.Cell(column)) {
 		s.summary.Skipped.BlankQuantity++
-		return nil
+		if s.blanks == nil || strings.EqualFold(row.Cell(column), notStocked) {
+			return nil
+		}
+		return s.blanks.add(line)
 	}
-	if s.lines.Len() == sheet.MaxRows || s.lines.textBytes > sheet.MaxBytes {
-		return sheet.TooLargef("the file has more than %d quantities or %d MiB of codes: split it", sheet.MaxRows, sheet.MaxBytes>>20)
-	}
-	line.Row = row.Number
 	if line.Quantity, err = s.quantity(row, column); err != nil {
 		return err
 	}
@@ -131,8 +145,7 @@ func (s *stockReading) readLine(row sheet.Row, column int, line Line) (err error
 	if condition := row.Cell(s.condition); condition != "" && !strings.EqualFold(condition, "SELLABLE") || s.repeatsFNSKU(row, line.Code) {
 		line.Quantity = 0
 	}
-	s.lines.add(line)
-	return nil
+	return s.lines.add(line)
 }
 
 func (s *stockReading) repeatsFNSKU(row sheet.Row, sku string) bool {
