@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -73,6 +74,13 @@ func CheckURL(text string) error {
 		return errors.New("the URL must have the form http(s)://host/path, with special characters percent-encoded")
 	}
 	return nil
+}
+
+// PlainlyPrivate reports whether a URL's host is a private address or localhost. It looks no name
+// up, so it only serves to refuse a URL early: the client checks each address that it dials.
+func PlainlyPrivate(address *url.URL) bool {
+	ip, err := netip.ParseAddr(address.Hostname())
+	return err == nil && ssrf.New().SafeAddr(ip) != nil || strings.EqualFold(address.Hostname(), "localhost")
 }
 
 // NewRequest is [http.NewRequestWithContext] for a URL that must pass [CheckURL].
