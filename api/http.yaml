@@ -208,6 +208,9 @@ http:
     - selector: entrepot.v1.ScanService.DiscardCount
       post: /v1/counts/{reference}:discard
       body: "*"
+    - selector: entrepot.v1.ScanService.SubmitCount
+      post: /v1/counts/{reference}:submit
+      body: "*"
     - selector: entrepot.v1.StockService.GetStock
       get: /v1/stock/{sku}
     - selector: entrepot.v1.StockService.ListStock

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"io"
 	"net/http"
 
 	"google.golang.org/grpc"
@@ -9,7 +10,28 @@ import (
 )
 
 func mountWebhooks(mux *http.ServeMux, conn grpc.ClientConnInterface) {
-	mux.Handle("POST /webhooks/standard/{warehouse}", standardWebhook(pb.NewCallbackServiceClient(conn)))
+	callbacks := pb.NewCallbackServiceClient(conn)
+	mux.Handle("POST /webhooks/standard/{warehouse}", standardWebhook(callbacks))
+	mux.Handle("POST /webhooks/1688", push(callbacks))
+}
+
+// push takes the form from the query if there is no body, as 1688's own receiver does.
+func push(callbacks pb.CallbackServiceClient) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		form, err := readBody(w, r)
+		if len(form) == 0 {
+			form = []byte(r.URL.RawQuery)
+		}
+		if err == nil {
+			_, err = callbacks.ReceivePush(callContext(r), &pb.ReceivePushRequest{Form: form})
+		}
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, "success")
+	}
 }
 
 // standardWebhook passes the body on as bytes, because its signature covers them exactly.

@@ -20,7 +20,7 @@ type callbackService struct {
 
 func (s *Server) addCallbacks(context.Context) error {
 	register(s, &pb.CallbackService_ServiceDesc, callbackService{Server: s}, pb.NewCallbackServiceClient, pb.RegisterCallbackServiceHandlerClient, map[string]rights{
-		"ReceiveCallback": anyone, "GetCallback": reader, "ListCallbacks": reader,
+		"ReceiveCallback": anyone, "ReceivePush": anyone, "ApplyCallback": admin, "GetCallback": reader, "ListCallbacks": reader,
 	})
 	s.onLeader("check the levels that callbacks changed", callbackCheckInterval, s.checkCallbacks)
 	return nil

@@ -36,6 +36,9 @@ var webhookTypes = map[string]func(delivery, context.Context) (*pb.ReceiveCallba
 	"inbound.shipped":   delivery.inboundShipped,
 	"inbound.confirmed": delivery.inboundConfirmed,
 	"inbound.cancelled": delivery.inboundCancelled,
+	"stock.reported":    delivery.stockReported,
+	"order.accepted":    delivery.orderAccepted,
+	"order.shipped":     delivery.orderShipped,
 }
 
 // It does not say which part is wrong, so that nobody learns which warehouses exist.
@@ -151,4 +154,39 @@ func (d delivery) inboundCancelled(ctx context.Context) (*pb.ReceiveCallbackResp
 		return nil, err
 	}
 	return d.onInbound(ctx, warehouse.CloseInbound{GetInbound: inboundOf(data), Version: data.Version, OccurTime: d.time})
+}
+
+func (d delivery) stockReported(ctx context.Context) (*pb.ReceiveCallbackResponse, error) {
+	data := &pb.StockReported{}
+	if err := d.decode(data); err != nil {
+		return nil, err
+	}
+	result, err := d.applyReport(ctx, d.envelope, warehouse.Report{
+		Warehouse: d.envelope.Caller.Warehouse, AsOf: d.time, Basis: word[warehouse.Basis](data.GetBasis()),
+		Complete: data.GetComplete(), Lines: slices.Values(reportLinesOf(data.GetLines())),
+	})
+	return &pb.ReceiveCallbackResponse{Answer: &pb.ReceiveCallbackResponse_Report{Report: result}}, err
+}
+
+func (d delivery) onOrder(ctx context.Context, step func(warehouse.Handling) warehouse.Command[warehouse.Reservation]) (*pb.ReceiveCallbackResponse, error) {
+	data := &pb.OrderHandled{}
+	if err := d.decode(data); err != nil {
+		return nil, err
+	}
+	reservation, err := committer.Submit(ctx, d.committer, d.envelope, step(warehouse.Handling{
+		GetReservation: reservationOf(data), Warehouse: d.envelope.Caller.Warehouse, Lines: linesOf(data.GetLines()), OccurTime: d.time,
+	}))
+	return &pb.ReceiveCallbackResponse{Answer: &pb.ReceiveCallbackResponse_Reservation{Reservation: showReservation(reservation)}}, err
+}
+
+func (d delivery) orderAccepted(ctx context.Context) (*pb.ReceiveCallbackResponse, error) {
+	return d.onOrder(ctx, func(h warehouse.Handling) warehouse.Command[warehouse.Reservation] {
+		return warehouse.Pick{Handling: h}
+	})
+}
+
+func (d delivery) orderShipped(ctx context.Context) (*pb.ReceiveCallbackResponse, error) {
+	return d.onOrder(ctx, func(h warehouse.Handling) warehouse.Command[warehouse.Reservation] {
+		return warehouse.Ship{Handling: h}
+	})
 }

@@ -69,11 +69,16 @@ func (tx *Tx) noteApplied(callback Callback, before int64) {
 		callback.CreateTime = earlier.CreateTime
 	}
 	callback.Outcome, callback.Reason, callback.Message = CallbackApplied, "", ""
-	if tx.sequence() > before {
-		callback.Actor, callback.Check = tx.envelope.Caller.Name, CheckDue
-		callback.FirstSequence, callback.LastSequence = cmp.Or(callback.FirstSequence, before+1), tx.sequence()
+	tx.put(callback.movedBetween(tx.envelope.Caller.Name, before, tx.sequence()))
+}
+
+// movedBetween returns the callback with a check due, if it made the movements between two sequences.
+func (c Callback) movedBetween(actor string, before, after int64) Callback {
+	if after > before {
+		c.Actor, c.Check = actor, CheckDue
+		c.FirstSequence, c.LastSequence = cmp.Or(c.FirstSequence, before+1), after
 	}
-	tx.put(callback)
+	return c
 }
 
 // GetCallback is the query for one callback.

@@ -1,6 +1,10 @@
 package warehouse
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // One order at a supplier may cover many of ours.
 const maxLinks = 1000
@@ -34,4 +38,87 @@ func (tx *Tx) linkSupplierOrder(id ID, link Link) error {
 	known.Links = append(slices.Clip(known.Links), link)
 	tx.put(known)
 	return nil
+}
+
+// OrderStep is what has happened to an order that was placed with a supplier.
+type OrderStep string
+
+// The steps that move stock.
+const (
+	StepShipped   OrderStep = "SHIPPED"
+	StepSucceeded OrderStep = "SUCCEEDED"
+	// StepCancelled was closed by us or the platform, and StepDeclined by the supplier.
+	StepCancelled OrderStep = "CANCELLED"
+	StepDeclined  OrderStep = "DECLINED"
+)
+
+// OrderNews is a step of a whole order at a supplier. It names no lines.
+type OrderNews struct {
+	ID   ID
+	Step OrderStep
+	Time Time
+}
+
+func (n OrderNews) closes() bool { return n.Step == StepCancelled || n.Step == StepDeclined }
+
+func (n OrderNews) apply(tx *Tx, result *outcome) error {
+	known, found := get(tx, SupplierOrder{ID: n.ID})
+	if !found {
+		result.unmatched = append(result.unmatched, fmt.Sprintf("no inbound or picked reservation has the supplier_order %.128q", n.ID))
+	}
+	for _, link := range known.Links {
+		part := func() error { return n.onReservation(tx, link) }
+		if link.Inbound != "" {
+			part = func() error { return n.onInbound(tx, GetInbound{link.Inbound}) }
+		}
+		if err := result.try(tx, link.Warehouse, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n OrderNews) onInbound(tx *Tx, which GetInbound) error {
+	inbound, err := which.Answer(tx)
+	if err != nil || inbound.State != InboundOpen {
+		return err
+	}
+	if n.closes() {
+		return CloseInbound{GetInbound: which, OccurTime: n.Time}.Decide(tx)
+	}
+	// In our own warehouses, the scanners say what has arrived.
+	if home, _ := get(tx, Warehouse{ID: inbound.Warehouse}); n.Step != StepSucceeded || home.Kind == SelfRun {
+		return nil
+	}
+	// An order succeeds some time after its goods arrive. A report since then has surely counted them, so they are
+	// received with the date. An earlier one may have, so the rest are received without, and set against what it found.
+	dated := Receive{GetInbound: which, OccurTime: n.Time}
+	for _, line := range inbound.Lines {
+		if line.Owed() > 0 && tx.level(Place{line.SKU, inbound.Warehouse}).hasCounted(n.Time) {
+			dated.Lines = append(dated.Lines, ReceiptLine{SKU: line.SKU, Quantity: line.Owed()})
+		}
+	}
+	if len(dated.Lines) > 0 {
+		err = dated.Decide(tx)
+	}
+	return cmp.Or(err, Receive{GetInbound: which}.Decide(tx))
+}
+
+// onReservation moves the units that are being picked under this order, and no others.
+func (n OrderNews) onReservation(tx *Tx, link Link) error {
+	handling := Handling{GetReservation: GetReservation{link.Reservation}, Warehouse: link.Warehouse, OccurTime: n.Time}
+	reservation, err := handling.find(tx)
+	for _, allocation := range reservation.Allocations {
+		if allocation.Warehouse == link.Warehouse && allocation.SupplierOrder == n.ID.trimmed() && allocation.Picking > 0 {
+			handling.Lines = append(handling.Lines, Line{allocation.SKU, allocation.Picking})
+		}
+	}
+	switch {
+	case len(handling.Lines) == 0:
+		return err
+	case n.closes():
+		return Unpick{Handling: handling, Missing: n.Step == StepDeclined}.Decide(tx)
+	}
+	// An order that has succeeded was shipped, even if that message was lost.
+	return Ship{handling}.Decide(tx)
 }

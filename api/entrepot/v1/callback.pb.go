@@ -362,6 +362,7 @@ type ReceiveCallbackResponse struct {
 	//
 	//	*ReceiveCallbackResponse_Inbound
 	//	*ReceiveCallbackResponse_Reservation
+	//	*ReceiveCallbackResponse_Report
 	Answer        isReceiveCallbackResponse_Answer `protobuf_oneof:"answer"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -422,6 +423,15 @@ func (x *ReceiveCallbackResponse) GetReservation() *Reservation {
 	return nil
 }
 
+func (x *ReceiveCallbackResponse) GetReport() *ReportResult {
+	if x != nil {
+		if x, ok := x.Answer.(*ReceiveCallbackResponse_Report); ok {
+			return x.Report
+		}
+	}
+	return nil
+}
+
 type isReceiveCallbackResponse_Answer interface {
 	isReceiveCallbackResponse_Answer()
 }
@@ -436,9 +446,16 @@ type ReceiveCallbackResponse_Reservation struct {
 	Reservation *Reservation `protobuf:"bytes,2,opt,name=reservation,proto3,oneof"`
 }
 
+type ReceiveCallbackResponse_Report struct {
+	// For stock.reported.
+	Report *ReportResult `protobuf:"bytes,3,opt,name=report,proto3,oneof"`
+}
+
 func (*ReceiveCallbackResponse_Inbound) isReceiveCallbackResponse_Answer() {}
 
 func (*ReceiveCallbackResponse_Reservation) isReceiveCallbackResponse_Answer() {}
+
+func (*ReceiveCallbackResponse_Report) isReceiveCallbackResponse_Answer() {}
 
 // The data of an inbound.shipped callback.
 type InboundShipped struct {
@@ -623,6 +640,70 @@ func (x *InboundCancelled) GetVersion() int64 {
 	return 0
 }
 
+// The data of a stock.reported callback.
+type StockReported struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What was counted. ON_HAND by default.
+	Basis Report_Basis `protobuf:"varint,1,opt,name=basis,proto3,enum=entrepot.v1.Report_Basis" json:"basis,omitempty"`
+	// The counts.
+	Lines []*ReportLine `protobuf:"bytes,2,rep,name=lines,proto3" json:"lines,omitempty"`
+	// Count the levels that it leaves out as 0.
+	Complete      bool `protobuf:"varint,3,opt,name=complete,proto3" json:"complete,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StockReported) Reset() {
+	*x = StockReported{}
+	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StockReported) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StockReported) ProtoMessage() {}
+
+func (x *StockReported) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StockReported.ProtoReflect.Descriptor instead.
+func (*StockReported) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *StockReported) GetBasis() Report_Basis {
+	if x != nil {
+		return x.Basis
+	}
+	return Report_BASIS_UNSPECIFIED
+}
+
+func (x *StockReported) GetLines() []*ReportLine {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *StockReported) GetComplete() bool {
+	if x != nil {
+		return x.Complete
+	}
+	return false
+}
+
 // The data of an order.accepted or order.shipped callback.
 type OrderHandled struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -636,7 +717,7 @@ type OrderHandled struct {
 
 func (x *OrderHandled) Reset() {
 	*x = OrderHandled{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +729,7 @@ func (x *OrderHandled) String() string {
 func (*OrderHandled) ProtoMessage() {}
 
 func (x *OrderHandled) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[6]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +742,7 @@ func (x *OrderHandled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrderHandled.ProtoReflect.Descriptor instead.
 func (*OrderHandled) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{6}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *OrderHandled) GetId() string {
@@ -689,7 +770,7 @@ type ReceivePushRequest struct {
 
 func (x *ReceivePushRequest) Reset() {
 	*x = ReceivePushRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -701,7 +782,7 @@ func (x *ReceivePushRequest) String() string {
 func (*ReceivePushRequest) ProtoMessage() {}
 
 func (x *ReceivePushRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[7]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -714,7 +795,7 @@ func (x *ReceivePushRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReceivePushRequest.ProtoReflect.Descriptor instead.
 func (*ReceivePushRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{7}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReceivePushRequest) GetForm() []byte {
@@ -735,7 +816,7 @@ type ApplyCallbackRequest struct {
 
 func (x *ApplyCallbackRequest) Reset() {
 	*x = ApplyCallbackRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +828,7 @@ func (x *ApplyCallbackRequest) String() string {
 func (*ApplyCallbackRequest) ProtoMessage() {}
 
 func (x *ApplyCallbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[8]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +841,7 @@ func (x *ApplyCallbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyCallbackRequest.ProtoReflect.Descriptor instead.
 func (*ApplyCallbackRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{8}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ApplyCallbackRequest) GetId() string {
@@ -781,7 +862,7 @@ type GetCallbackRequest struct {
 
 func (x *GetCallbackRequest) Reset() {
 	*x = GetCallbackRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +874,7 @@ func (x *GetCallbackRequest) String() string {
 func (*GetCallbackRequest) ProtoMessage() {}
 
 func (x *GetCallbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[9]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +887,7 @@ func (x *GetCallbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallbackRequest.ProtoReflect.Descriptor instead.
 func (*GetCallbackRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{9}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetCallbackRequest) GetId() string {
@@ -837,7 +918,7 @@ type ListCallbacksRequest struct {
 
 func (x *ListCallbacksRequest) Reset() {
 	*x = ListCallbacksRequest{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -849,7 +930,7 @@ func (x *ListCallbacksRequest) String() string {
 func (*ListCallbacksRequest) ProtoMessage() {}
 
 func (x *ListCallbacksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[10]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -862,7 +943,7 @@ func (x *ListCallbacksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCallbacksRequest.ProtoReflect.Descriptor instead.
 func (*ListCallbacksRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{10}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListCallbacksRequest) GetPageSize() int32 {
@@ -920,7 +1001,7 @@ type ListCallbacksResponse struct {
 
 func (x *ListCallbacksResponse) Reset() {
 	*x = ListCallbacksResponse{}
-	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +1013,7 @@ func (x *ListCallbacksResponse) String() string {
 func (*ListCallbacksResponse) ProtoMessage() {}
 
 func (x *ListCallbacksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_callback_proto_msgTypes[11]
+	mi := &file_entrepot_v1_callback_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -945,7 +1026,7 @@ func (x *ListCallbacksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCallbacksResponse.ProtoReflect.Descriptor instead.
 func (*ListCallbacksResponse) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{11}
+	return file_entrepot_v1_callback_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListCallbacksResponse) GetCallbacks() []*Callback {
@@ -966,7 +1047,7 @@ var File_entrepot_v1_callback_proto protoreflect.FileDescriptor
 
 const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"\n" +
-	"\x1aentrepot/v1/callback.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x19entrepot/v1/inbound.proto\x1a\x1dentrepot/v1/reservation.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x04\n" +
+	"\x1aentrepot/v1/callback.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/common.proto\x1a\x19entrepot/v1/inbound.proto\x1a\x18entrepot/v1/report.proto\x1a\x1dentrepot/v1/reservation.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x04\n" +
 	"\bCallback\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1002,10 +1083,11 @@ const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"webhook_id\x18\x02 \x01(\tR\twebhookId\x12+\n" +
 	"\x11webhook_timestamp\x18\x03 \x01(\tR\x10webhookTimestamp\x12+\n" +
 	"\x11webhook_signature\x18\x04 \x01(\tR\x10webhookSignature\x12\x12\n" +
-	"\x04body\x18\x05 \x01(\fR\x04body\"\x93\x01\n" +
+	"\x04body\x18\x05 \x01(\fR\x04body\"\xc8\x01\n" +
 	"\x17ReceiveCallbackResponse\x120\n" +
 	"\ainbound\x18\x01 \x01(\v2\x14.entrepot.v1.InboundH\x00R\ainbound\x12<\n" +
-	"\vreservation\x18\x02 \x01(\v2\x18.entrepot.v1.ReservationH\x00R\vreservationB\b\n" +
+	"\vreservation\x18\x02 \x01(\v2\x18.entrepot.v1.ReservationH\x00R\vreservation\x123\n" +
+	"\x06report\x18\x03 \x01(\v2\x19.entrepot.v1.ReportResultH\x00R\x06reportB\b\n" +
 	"\x06answer\"\x90\x01\n" +
 	"\x0eInboundShipped\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
@@ -1021,7 +1103,11 @@ const file_entrepot_v1_callback_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\aversion\x18\x02 \x01(\x03H\x00R\aversion\x88\x01\x01B\n" +
 	"\n" +
-	"\b_version\"G\n" +
+	"\b_version\"\x8b\x01\n" +
+	"\rStockReported\x12/\n" +
+	"\x05basis\x18\x01 \x01(\x0e2\x19.entrepot.v1.Report.BasisR\x05basis\x12-\n" +
+	"\x05lines\x18\x02 \x03(\v2\x17.entrepot.v1.ReportLineR\x05lines\x12\x1a\n" +
+	"\bcomplete\x18\x03 \x01(\bR\bcomplete\"G\n" +
 	"\fOrderHandled\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
 	"\x05lines\x18\x02 \x03(\v2\x11.entrepot.v1.LineR\x05lines\"(\n" +
@@ -1062,7 +1148,7 @@ func file_entrepot_v1_callback_proto_rawDescGZIP() []byte {
 }
 
 var file_entrepot_v1_callback_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_entrepot_v1_callback_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_entrepot_v1_callback_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_entrepot_v1_callback_proto_goTypes = []any{
 	(Callback_Outcome)(0),           // 0: entrepot.v1.Callback.Outcome
 	(Callback_Check)(0),             // 1: entrepot.v1.Callback.Check
@@ -1072,48 +1158,55 @@ var file_entrepot_v1_callback_proto_goTypes = []any{
 	(*InboundShipped)(nil),          // 5: entrepot.v1.InboundShipped
 	(*InboundConfirmed)(nil),        // 6: entrepot.v1.InboundConfirmed
 	(*InboundCancelled)(nil),        // 7: entrepot.v1.InboundCancelled
-	(*OrderHandled)(nil),            // 8: entrepot.v1.OrderHandled
-	(*ReceivePushRequest)(nil),      // 9: entrepot.v1.ReceivePushRequest
-	(*ApplyCallbackRequest)(nil),    // 10: entrepot.v1.ApplyCallbackRequest
-	(*GetCallbackRequest)(nil),      // 11: entrepot.v1.GetCallbackRequest
-	(*ListCallbacksRequest)(nil),    // 12: entrepot.v1.ListCallbacksRequest
-	(*ListCallbacksResponse)(nil),   // 13: entrepot.v1.ListCallbacksResponse
-	(*timestamppb.Timestamp)(nil),   // 14: google.protobuf.Timestamp
-	(*Inbound)(nil),                 // 15: entrepot.v1.Inbound
-	(*Reservation)(nil),             // 16: entrepot.v1.Reservation
-	(*PurchaseLine)(nil),            // 17: entrepot.v1.PurchaseLine
-	(*ReceiptLine)(nil),             // 18: entrepot.v1.ReceiptLine
-	(*Line)(nil),                    // 19: entrepot.v1.Line
-	(*emptypb.Empty)(nil),           // 20: google.protobuf.Empty
+	(*StockReported)(nil),           // 8: entrepot.v1.StockReported
+	(*OrderHandled)(nil),            // 9: entrepot.v1.OrderHandled
+	(*ReceivePushRequest)(nil),      // 10: entrepot.v1.ReceivePushRequest
+	(*ApplyCallbackRequest)(nil),    // 11: entrepot.v1.ApplyCallbackRequest
+	(*GetCallbackRequest)(nil),      // 12: entrepot.v1.GetCallbackRequest
+	(*ListCallbacksRequest)(nil),    // 13: entrepot.v1.ListCallbacksRequest
+	(*ListCallbacksResponse)(nil),   // 14: entrepot.v1.ListCallbacksResponse
+	(*timestamppb.Timestamp)(nil),   // 15: google.protobuf.Timestamp
+	(*Inbound)(nil),                 // 16: entrepot.v1.Inbound
+	(*Reservation)(nil),             // 17: entrepot.v1.Reservation
+	(*ReportResult)(nil),            // 18: entrepot.v1.ReportResult
+	(*PurchaseLine)(nil),            // 19: entrepot.v1.PurchaseLine
+	(*ReceiptLine)(nil),             // 20: entrepot.v1.ReceiptLine
+	(Report_Basis)(0),               // 21: entrepot.v1.Report.Basis
+	(*ReportLine)(nil),              // 22: entrepot.v1.ReportLine
+	(*Line)(nil),                    // 23: entrepot.v1.Line
+	(*emptypb.Empty)(nil),           // 24: google.protobuf.Empty
 }
 var file_entrepot_v1_callback_proto_depIdxs = []int32{
 	0,  // 0: entrepot.v1.Callback.outcome:type_name -> entrepot.v1.Callback.Outcome
 	1,  // 1: entrepot.v1.Callback.check:type_name -> entrepot.v1.Callback.Check
-	14, // 2: entrepot.v1.Callback.create_time:type_name -> google.protobuf.Timestamp
-	15, // 3: entrepot.v1.ReceiveCallbackResponse.inbound:type_name -> entrepot.v1.Inbound
-	16, // 4: entrepot.v1.ReceiveCallbackResponse.reservation:type_name -> entrepot.v1.Reservation
-	17, // 5: entrepot.v1.InboundShipped.lines:type_name -> entrepot.v1.PurchaseLine
-	14, // 6: entrepot.v1.InboundShipped.arrival_time:type_name -> google.protobuf.Timestamp
-	18, // 7: entrepot.v1.InboundConfirmed.lines:type_name -> entrepot.v1.ReceiptLine
-	19, // 8: entrepot.v1.OrderHandled.lines:type_name -> entrepot.v1.Line
-	0,  // 9: entrepot.v1.ListCallbacksRequest.outcome:type_name -> entrepot.v1.Callback.Outcome
-	1,  // 10: entrepot.v1.ListCallbacksRequest.check:type_name -> entrepot.v1.Callback.Check
-	2,  // 11: entrepot.v1.ListCallbacksResponse.callbacks:type_name -> entrepot.v1.Callback
-	3,  // 12: entrepot.v1.CallbackService.ReceiveCallback:input_type -> entrepot.v1.ReceiveCallbackRequest
-	9,  // 13: entrepot.v1.CallbackService.ReceivePush:input_type -> entrepot.v1.ReceivePushRequest
-	10, // 14: entrepot.v1.CallbackService.ApplyCallback:input_type -> entrepot.v1.ApplyCallbackRequest
-	11, // 15: entrepot.v1.CallbackService.GetCallback:input_type -> entrepot.v1.GetCallbackRequest
-	12, // 16: entrepot.v1.CallbackService.ListCallbacks:input_type -> entrepot.v1.ListCallbacksRequest
-	4,  // 17: entrepot.v1.CallbackService.ReceiveCallback:output_type -> entrepot.v1.ReceiveCallbackResponse
-	20, // 18: entrepot.v1.CallbackService.ReceivePush:output_type -> google.protobuf.Empty
-	2,  // 19: entrepot.v1.CallbackService.ApplyCallback:output_type -> entrepot.v1.Callback
-	2,  // 20: entrepot.v1.CallbackService.GetCallback:output_type -> entrepot.v1.Callback
-	13, // 21: entrepot.v1.CallbackService.ListCallbacks:output_type -> entrepot.v1.ListCallbacksResponse
-	17, // [17:22] is the sub-list for method output_type
-	12, // [12:17] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	15, // 2: entrepot.v1.Callback.create_time:type_name -> google.protobuf.Timestamp
+	16, // 3: entrepot.v1.ReceiveCallbackResponse.inbound:type_name -> entrepot.v1.Inbound
+	17, // 4: entrepot.v1.ReceiveCallbackResponse.reservation:type_name -> entrepot.v1.Reservation
+	18, // 5: entrepot.v1.ReceiveCallbackResponse.report:type_name -> entrepot.v1.ReportResult
+	19, // 6: entrepot.v1.InboundShipped.lines:type_name -> entrepot.v1.PurchaseLine
+	15, // 7: entrepot.v1.InboundShipped.arrival_time:type_name -> google.protobuf.Timestamp
+	20, // 8: entrepot.v1.InboundConfirmed.lines:type_name -> entrepot.v1.ReceiptLine
+	21, // 9: entrepot.v1.StockReported.basis:type_name -> entrepot.v1.Report.Basis
+	22, // 10: entrepot.v1.StockReported.lines:type_name -> entrepot.v1.ReportLine
+	23, // 11: entrepot.v1.OrderHandled.lines:type_name -> entrepot.v1.Line
+	0,  // 12: entrepot.v1.ListCallbacksRequest.outcome:type_name -> entrepot.v1.Callback.Outcome
+	1,  // 13: entrepot.v1.ListCallbacksRequest.check:type_name -> entrepot.v1.Callback.Check
+	2,  // 14: entrepot.v1.ListCallbacksResponse.callbacks:type_name -> entrepot.v1.Callback
+	3,  // 15: entrepot.v1.CallbackService.ReceiveCallback:input_type -> entrepot.v1.ReceiveCallbackRequest
+	10, // 16: entrepot.v1.CallbackService.ReceivePush:input_type -> entrepot.v1.ReceivePushRequest
+	11, // 17: entrepot.v1.CallbackService.ApplyCallback:input_type -> entrepot.v1.ApplyCallbackRequest
+	12, // 18: entrepot.v1.CallbackService.GetCallback:input_type -> entrepot.v1.GetCallbackRequest
+	13, // 19: entrepot.v1.CallbackService.ListCallbacks:input_type -> entrepot.v1.ListCallbacksRequest
+	4,  // 20: entrepot.v1.CallbackService.ReceiveCallback:output_type -> entrepot.v1.ReceiveCallbackResponse
+	24, // 21: entrepot.v1.CallbackService.ReceivePush:output_type -> google.protobuf.Empty
+	2,  // 22: entrepot.v1.CallbackService.ApplyCallback:output_type -> entrepot.v1.Callback
+	2,  // 23: entrepot.v1.CallbackService.GetCallback:output_type -> entrepot.v1.Callback
+	14, // 24: entrepot.v1.CallbackService.ListCallbacks:output_type -> entrepot.v1.ListCallbacksResponse
+	20, // [20:25] is the sub-list for method output_type
+	15, // [15:20] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_entrepot_v1_callback_proto_init() }
@@ -1123,10 +1216,12 @@ func file_entrepot_v1_callback_proto_init() {
 	}
 	file_entrepot_v1_common_proto_init()
 	file_entrepot_v1_inbound_proto_init()
+	file_entrepot_v1_report_proto_init()
 	file_entrepot_v1_reservation_proto_init()
 	file_entrepot_v1_callback_proto_msgTypes[2].OneofWrappers = []any{
 		(*ReceiveCallbackResponse_Inbound)(nil),
 		(*ReceiveCallbackResponse_Reservation)(nil),
+		(*ReceiveCallbackResponse_Report)(nil),
 	}
 	file_entrepot_v1_callback_proto_msgTypes[4].OneofWrappers = []any{}
 	file_entrepot_v1_callback_proto_msgTypes[5].OneofWrappers = []any{}
@@ -1136,7 +1231,7 @@ func file_entrepot_v1_callback_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_entrepot_v1_callback_proto_rawDesc), len(file_entrepot_v1_callback_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -10,3 +10,6 @@
 - selector: entrepot.v1.ScanService.DiscardCount
   post: /v1/counts/{reference}:discard
   body: "*"
+- selector: entrepot.v1.ScanService.SubmitCount
+  post: /v1/counts/{reference}:submit
+  body: "*"

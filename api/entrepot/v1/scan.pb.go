@@ -88,7 +88,7 @@ func (ScanRequest_Action) EnumDescriptor() ([]byte, []int) {
 	return file_entrepot_v1_scan_proto_rawDescGZIP(), []int{0, 0}
 }
 
-// Only an OPEN count takes scans.
+// Only an OPEN count takes scans. One that stays SUBMITTING was interrupted: submit it again.
 type Count_State int32
 
 const (
@@ -96,6 +96,7 @@ const (
 	Count_OPEN              Count_State = 1
 	Count_SUBMITTED         Count_State = 2
 	Count_DISCARDED         Count_State = 3
+	Count_SUBMITTING        Count_State = 4
 )
 
 // Enum value maps for Count_State.
@@ -105,12 +106,14 @@ var (
 		1: "OPEN",
 		2: "SUBMITTED",
 		3: "DISCARDED",
+		4: "SUBMITTING",
 	}
 	Count_State_value = map[string]int32{
 		"STATE_UNSPECIFIED": 0,
 		"OPEN":              1,
 		"SUBMITTED":         2,
 		"DISCARDED":         3,
+		"SUBMITTING":        4,
 	}
 )
 
@@ -808,6 +811,79 @@ func (x *ListCountLinesResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of SubmitCount.
+type SubmitCountRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The count.
+	Reference string `protobuf:"bytes,1,opt,name=reference,proto3" json:"reference,omitempty"`
+	// Say what it would do, and change nothing.
+	DryRun bool `protobuf:"varint,2,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	// Apply it even if it empties more than half of the warehouse's stocked levels, and more than 10.
+	Force bool `protobuf:"varint,3,opt,name=force,proto3" json:"force,omitempty"`
+	// Makes a repeat harmless.
+	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SubmitCountRequest) Reset() {
+	*x = SubmitCountRequest{}
+	mi := &file_entrepot_v1_scan_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SubmitCountRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SubmitCountRequest) ProtoMessage() {}
+
+func (x *SubmitCountRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_entrepot_v1_scan_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SubmitCountRequest.ProtoReflect.Descriptor instead.
+func (*SubmitCountRequest) Descriptor() ([]byte, []int) {
+	return file_entrepot_v1_scan_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SubmitCountRequest) GetReference() string {
+	if x != nil {
+		return x.Reference
+	}
+	return ""
+}
+
+func (x *SubmitCountRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+func (x *SubmitCountRequest) GetForce() bool {
+	if x != nil {
+		return x.Force
+	}
+	return false
+}
+
+func (x *SubmitCountRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
 // The request of DiscardCount.
 type DiscardCountRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -821,7 +897,7 @@ type DiscardCountRequest struct {
 
 func (x *DiscardCountRequest) Reset() {
 	*x = DiscardCountRequest{}
-	mi := &file_entrepot_v1_scan_proto_msgTypes[9]
+	mi := &file_entrepot_v1_scan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +909,7 @@ func (x *DiscardCountRequest) String() string {
 func (*DiscardCountRequest) ProtoMessage() {}
 
 func (x *DiscardCountRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_scan_proto_msgTypes[9]
+	mi := &file_entrepot_v1_scan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +922,7 @@ func (x *DiscardCountRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardCountRequest.ProtoReflect.Descriptor instead.
 func (*DiscardCountRequest) Descriptor() ([]byte, []int) {
-	return file_entrepot_v1_scan_proto_rawDescGZIP(), []int{9}
+	return file_entrepot_v1_scan_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DiscardCountRequest) GetReference() string {
@@ -876,7 +952,7 @@ type ScanResponse_Refusal struct {
 
 func (x *ScanResponse_Refusal) Reset() {
 	*x = ScanResponse_Refusal{}
-	mi := &file_entrepot_v1_scan_proto_msgTypes[10]
+	mi := &file_entrepot_v1_scan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +964,7 @@ func (x *ScanResponse_Refusal) String() string {
 func (*ScanResponse_Refusal) ProtoMessage() {}
 
 func (x *ScanResponse_Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_entrepot_v1_scan_proto_msgTypes[10]
+	mi := &file_entrepot_v1_scan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -922,7 +998,7 @@ var File_entrepot_v1_scan_proto protoreflect.FileDescriptor
 
 const file_entrepot_v1_scan_proto_rawDesc = "" +
 	"\n" +
-	"\x16entrepot/v1/scan.proto\x12\ventrepot.v1\x1a\x17entrepot/v1/stock.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
+	"\x16entrepot/v1/scan.proto\x12\ventrepot.v1\x1a\x18entrepot/v1/report.proto\x1a\x17entrepot/v1/stock.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
 	"\vScanRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x1c\n" +
@@ -955,7 +1031,7 @@ const file_entrepot_v1_scan_proto_rawDesc = "" +
 	"\arefusal\x18\a \x01(\v2!.entrepot.v1.ScanResponse.RefusalR\arefusal\x1a;\n" +
 	"\aRefusal\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xf5\x02\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x85\x03\n" +
 	"\x05Count\x12\x1c\n" +
 	"\treference\x18\x01 \x01(\tR\treference\x12\x1c\n" +
 	"\twarehouse\x18\x02 \x01(\tR\twarehouse\x12.\n" +
@@ -966,12 +1042,14 @@ const file_entrepot_v1_scan_proto_rawDesc = "" +
 	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
 	"\vupdate_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"updateTime\"F\n" +
+	"updateTime\"V\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04OPEN\x10\x01\x12\r\n" +
 	"\tSUBMITTED\x10\x02\x12\r\n" +
-	"\tDISCARDED\x10\x03\"t\n" +
+	"\tDISCARDED\x10\x03\x12\x0e\n" +
+	"\n" +
+	"SUBMITTING\x10\x04\"t\n" +
 	"\tCountLine\x12\x10\n" +
 	"\x03sku\x18\x01 \x01(\tR\x03sku\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x05R\bquantity\x129\n" +
@@ -995,18 +1073,25 @@ const file_entrepot_v1_scan_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"n\n" +
 	"\x16ListCountLinesResponse\x12,\n" +
 	"\x05lines\x18\x01 \x03(\v2\x16.entrepot.v1.CountLineR\x05lines\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"R\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x80\x01\n" +
+	"\x12SubmitCountRequest\x12\x1c\n" +
+	"\treference\x18\x01 \x01(\tR\treference\x12\x17\n" +
+	"\adry_run\x18\x02 \x01(\bR\x06dryRun\x12\x14\n" +
+	"\x05force\x18\x03 \x01(\bR\x05force\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\"R\n" +
 	"\x13DiscardCountRequest\x12\x1c\n" +
 	"\treference\x18\x01 \x01(\tR\treference\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x02 \x01(\tR\trequestId2\xc0\x03\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId2\x8b\x04\n" +
 	"\vScanService\x12;\n" +
 	"\x04Scan\x12\x18.entrepot.v1.ScanRequest\x1a\x19.entrepot.v1.ScanResponse\x12F\n" +
 	"\vStreamScans\x12\x18.entrepot.v1.ScanRequest\x1a\x19.entrepot.v1.ScanResponse(\x010\x01\x12<\n" +
 	"\bGetCount\x12\x1c.entrepot.v1.GetCountRequest\x1a\x12.entrepot.v1.Count\x12M\n" +
 	"\n" +
 	"ListCounts\x12\x1e.entrepot.v1.ListCountsRequest\x1a\x1f.entrepot.v1.ListCountsResponse\x12Y\n" +
-	"\x0eListCountLines\x12\".entrepot.v1.ListCountLinesRequest\x1a#.entrepot.v1.ListCountLinesResponse\x12D\n" +
+	"\x0eListCountLines\x12\".entrepot.v1.ListCountLinesRequest\x1a#.entrepot.v1.ListCountLinesResponse\x12I\n" +
+	"\vSubmitCount\x12\x1f.entrepot.v1.SubmitCountRequest\x1a\x19.entrepot.v1.ReportResult\x12D\n" +
 	"\fDiscardCount\x12 .entrepot.v1.DiscardCountRequest\x1a\x12.entrepot.v1.CountBCZAgithub.com/entrepot-inventory/entrepot/api/entrepot/v1;entrepotv1b\x06proto3"
 
 var (
@@ -1022,7 +1107,7 @@ func file_entrepot_v1_scan_proto_rawDescGZIP() []byte {
 }
 
 var file_entrepot_v1_scan_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_entrepot_v1_scan_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_entrepot_v1_scan_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_entrepot_v1_scan_proto_goTypes = []any{
 	(ScanRequest_Action)(0),        // 0: entrepot.v1.ScanRequest.Action
 	(Count_State)(0),               // 1: entrepot.v1.Count.State
@@ -1035,20 +1120,22 @@ var file_entrepot_v1_scan_proto_goTypes = []any{
 	(*ListCountsResponse)(nil),     // 8: entrepot.v1.ListCountsResponse
 	(*ListCountLinesRequest)(nil),  // 9: entrepot.v1.ListCountLinesRequest
 	(*ListCountLinesResponse)(nil), // 10: entrepot.v1.ListCountLinesResponse
-	(*DiscardCountRequest)(nil),    // 11: entrepot.v1.DiscardCountRequest
-	(*ScanResponse_Refusal)(nil),   // 12: entrepot.v1.ScanResponse.Refusal
-	(*timestamppb.Timestamp)(nil),  // 13: google.protobuf.Timestamp
-	(*Level)(nil),                  // 14: entrepot.v1.Level
+	(*SubmitCountRequest)(nil),     // 11: entrepot.v1.SubmitCountRequest
+	(*DiscardCountRequest)(nil),    // 12: entrepot.v1.DiscardCountRequest
+	(*ScanResponse_Refusal)(nil),   // 13: entrepot.v1.ScanResponse.Refusal
+	(*timestamppb.Timestamp)(nil),  // 14: google.protobuf.Timestamp
+	(*Level)(nil),                  // 15: entrepot.v1.Level
+	(*ReportResult)(nil),           // 16: entrepot.v1.ReportResult
 }
 var file_entrepot_v1_scan_proto_depIdxs = []int32{
 	0,  // 0: entrepot.v1.ScanRequest.action:type_name -> entrepot.v1.ScanRequest.Action
-	13, // 1: entrepot.v1.ScanRequest.occur_time:type_name -> google.protobuf.Timestamp
-	14, // 2: entrepot.v1.ScanResponse.level:type_name -> entrepot.v1.Level
-	12, // 3: entrepot.v1.ScanResponse.refusal:type_name -> entrepot.v1.ScanResponse.Refusal
+	14, // 1: entrepot.v1.ScanRequest.occur_time:type_name -> google.protobuf.Timestamp
+	15, // 2: entrepot.v1.ScanResponse.level:type_name -> entrepot.v1.Level
+	13, // 3: entrepot.v1.ScanResponse.refusal:type_name -> entrepot.v1.ScanResponse.Refusal
 	1,  // 4: entrepot.v1.Count.state:type_name -> entrepot.v1.Count.State
-	13, // 5: entrepot.v1.Count.create_time:type_name -> google.protobuf.Timestamp
-	13, // 6: entrepot.v1.Count.update_time:type_name -> google.protobuf.Timestamp
-	13, // 7: entrepot.v1.CountLine.first_time:type_name -> google.protobuf.Timestamp
+	14, // 5: entrepot.v1.Count.create_time:type_name -> google.protobuf.Timestamp
+	14, // 6: entrepot.v1.Count.update_time:type_name -> google.protobuf.Timestamp
+	14, // 7: entrepot.v1.CountLine.first_time:type_name -> google.protobuf.Timestamp
 	1,  // 8: entrepot.v1.ListCountsRequest.state:type_name -> entrepot.v1.Count.State
 	4,  // 9: entrepot.v1.ListCountsResponse.counts:type_name -> entrepot.v1.Count
 	5,  // 10: entrepot.v1.ListCountLinesResponse.lines:type_name -> entrepot.v1.CountLine
@@ -1057,15 +1144,17 @@ var file_entrepot_v1_scan_proto_depIdxs = []int32{
 	6,  // 13: entrepot.v1.ScanService.GetCount:input_type -> entrepot.v1.GetCountRequest
 	7,  // 14: entrepot.v1.ScanService.ListCounts:input_type -> entrepot.v1.ListCountsRequest
 	9,  // 15: entrepot.v1.ScanService.ListCountLines:input_type -> entrepot.v1.ListCountLinesRequest
-	11, // 16: entrepot.v1.ScanService.DiscardCount:input_type -> entrepot.v1.DiscardCountRequest
-	3,  // 17: entrepot.v1.ScanService.Scan:output_type -> entrepot.v1.ScanResponse
-	3,  // 18: entrepot.v1.ScanService.StreamScans:output_type -> entrepot.v1.ScanResponse
-	4,  // 19: entrepot.v1.ScanService.GetCount:output_type -> entrepot.v1.Count
-	8,  // 20: entrepot.v1.ScanService.ListCounts:output_type -> entrepot.v1.ListCountsResponse
-	10, // 21: entrepot.v1.ScanService.ListCountLines:output_type -> entrepot.v1.ListCountLinesResponse
-	4,  // 22: entrepot.v1.ScanService.DiscardCount:output_type -> entrepot.v1.Count
-	17, // [17:23] is the sub-list for method output_type
-	11, // [11:17] is the sub-list for method input_type
+	11, // 16: entrepot.v1.ScanService.SubmitCount:input_type -> entrepot.v1.SubmitCountRequest
+	12, // 17: entrepot.v1.ScanService.DiscardCount:input_type -> entrepot.v1.DiscardCountRequest
+	3,  // 18: entrepot.v1.ScanService.Scan:output_type -> entrepot.v1.ScanResponse
+	3,  // 19: entrepot.v1.ScanService.StreamScans:output_type -> entrepot.v1.ScanResponse
+	4,  // 20: entrepot.v1.ScanService.GetCount:output_type -> entrepot.v1.Count
+	8,  // 21: entrepot.v1.ScanService.ListCounts:output_type -> entrepot.v1.ListCountsResponse
+	10, // 22: entrepot.v1.ScanService.ListCountLines:output_type -> entrepot.v1.ListCountLinesResponse
+	16, // 23: entrepot.v1.ScanService.SubmitCount:output_type -> entrepot.v1.ReportResult
+	4,  // 24: entrepot.v1.ScanService.DiscardCount:output_type -> entrepot.v1.Count
+	18, // [18:25] is the sub-list for method output_type
+	11, // [11:18] is the sub-list for method input_type
 	11, // [11:11] is the sub-list for extension type_name
 	11, // [11:11] is the sub-list for extension extendee
 	0,  // [0:11] is the sub-list for field type_name
@@ -1076,6 +1165,7 @@ func file_entrepot_v1_scan_proto_init() {
 	if File_entrepot_v1_scan_proto != nil {
 		return
 	}
+	file_entrepot_v1_report_proto_init()
 	file_entrepot_v1_stock_proto_init()
 	file_entrepot_v1_scan_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
@@ -1084,7 +1174,7 @@ func file_entrepot_v1_scan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_entrepot_v1_scan_proto_rawDesc), len(file_entrepot_v1_scan_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

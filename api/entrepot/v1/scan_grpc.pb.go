@@ -24,6 +24,7 @@ const (
 	ScanService_GetCount_FullMethodName       = "/entrepot.v1.ScanService/GetCount"
 	ScanService_ListCounts_FullMethodName     = "/entrepot.v1.ScanService/ListCounts"
 	ScanService_ListCountLines_FullMethodName = "/entrepot.v1.ScanService/ListCountLines"
+	ScanService_SubmitCount_FullMethodName    = "/entrepot.v1.ScanService/SubmitCount"
 	ScanService_DiscardCount_FullMethodName   = "/entrepot.v1.ScanService/DiscardCount"
 )
 
@@ -45,6 +46,8 @@ type ScanServiceClient interface {
 	ListCounts(ctx context.Context, in *ListCountsRequest, opts ...grpc.CallOption) (*ListCountsResponse, error)
 	// Lists what a count has found, by SKU.
 	ListCountLines(ctx context.Context, in *ListCountLinesRequest, opts ...grpc.CallOption) (*ListCountLinesResponse, error)
+	// Turns a count into a NET_OF_PICKING report, each SKU as of its first scan. Repeating it is harmless.
+	SubmitCount(ctx context.Context, in *SubmitCountRequest, opts ...grpc.CallOption) (*ReportResult, error)
 	// Gives an open count up. It changes no stock.
 	DiscardCount(ctx context.Context, in *DiscardCountRequest, opts ...grpc.CallOption) (*Count, error)
 }
@@ -110,6 +113,16 @@ func (c *scanServiceClient) ListCountLines(ctx context.Context, in *ListCountLin
 	return out, nil
 }
 
+func (c *scanServiceClient) SubmitCount(ctx context.Context, in *SubmitCountRequest, opts ...grpc.CallOption) (*ReportResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportResult)
+	err := c.cc.Invoke(ctx, ScanService_SubmitCount_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *scanServiceClient) DiscardCount(ctx context.Context, in *DiscardCountRequest, opts ...grpc.CallOption) (*Count, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Count)
@@ -138,6 +151,8 @@ type ScanServiceServer interface {
 	ListCounts(context.Context, *ListCountsRequest) (*ListCountsResponse, error)
 	// Lists what a count has found, by SKU.
 	ListCountLines(context.Context, *ListCountLinesRequest) (*ListCountLinesResponse, error)
+	// Turns a count into a NET_OF_PICKING report, each SKU as of its first scan. Repeating it is harmless.
+	SubmitCount(context.Context, *SubmitCountRequest) (*ReportResult, error)
 	// Gives an open count up. It changes no stock.
 	DiscardCount(context.Context, *DiscardCountRequest) (*Count, error)
 	mustEmbedUnimplementedScanServiceServer()
@@ -164,6 +179,9 @@ func (UnimplementedScanServiceServer) ListCounts(context.Context, *ListCountsReq
 }
 func (UnimplementedScanServiceServer) ListCountLines(context.Context, *ListCountLinesRequest) (*ListCountLinesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCountLines not implemented")
+}
+func (UnimplementedScanServiceServer) SubmitCount(context.Context, *SubmitCountRequest) (*ReportResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method SubmitCount not implemented")
 }
 func (UnimplementedScanServiceServer) DiscardCount(context.Context, *DiscardCountRequest) (*Count, error) {
 	return nil, status.Error(codes.Unimplemented, "method DiscardCount not implemented")
@@ -268,6 +286,24 @@ func _ScanService_ListCountLines_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScanService_SubmitCount_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SubmitCountRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScanServiceServer).SubmitCount(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScanService_SubmitCount_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScanServiceServer).SubmitCount(ctx, req.(*SubmitCountRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScanService_DiscardCount_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DiscardCountRequest)
 	if err := dec(in); err != nil {
@@ -308,6 +344,10 @@ var ScanService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListCountLines",
 			Handler:    _ScanService_ListCountLines_Handler,
+		},
+		{
+			MethodName: "SubmitCount",
+			Handler:    _ScanService_SubmitCount_Handler,
 		},
 		{
 			MethodName: "DiscardCount",
