@@ -108,12 +108,19 @@ func shortages(supplies []supply, have func(supply) int64) (short []Shortage) {
 	return short
 }
 
+func unitsLacking(shortages []Shortage) (units int64) {
+	for _, short := range shortages {
+		units += short.Wanted - short.Have
+	}
+	return units
+}
+
 // bestSingle returns the first warehouse that can fill every line or else the nearest miss, with what it lacks.
 func bestSingle(supplies []supply) (best Name, lacking []Shortage) {
 	lacking = shortages(supplies, func(supply) int64 { return 0 })
 	for _, candidate := range supplies[0].sources {
 		short := shortages(supplies, func(s supply) int64 { return s.at(candidate.Warehouse) })
-		if best == "" || len(short) < len(lacking) {
+		if best == "" || unitsLacking(short) < unitsLacking(lacking) {
 			best, lacking = candidate.Warehouse, short
 		}
 		if len(lacking) == 0 {

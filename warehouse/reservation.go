@@ -125,6 +125,7 @@ func (q GetReservation) change(tx *Tx, step func(*order) error) error {
 		return err
 	}
 	if o.differsFrom(stored) {
+		o.noteChange(stored)
 		o.save()
 	}
 	return nil
