@@ -42,6 +42,7 @@ func Load(ctx context.Context, conn grpc.ClientConnInterface, adminKey string) (
 	s.catalog()
 	s.stock()
 	s.orders()
+	s.supplierSellsOut()
 	if s.err != nil {
 		return anyStock, s.err
 	}
@@ -66,7 +67,7 @@ func (s *shop) catalog() {
 	catalog := pb.NewCatalogServiceClient(s.conn)
 	for _, warehouse := range []*pb.PutWarehouseRequest{
 		{Id: "shenzhen", Name: "Shenzhen 深圳仓", Kind: pb.Warehouse_SELF_RUN, Priority: 1, Country: "CN"},
-		{Id: "yiwu", Name: "Yiwu supplier 义乌供应商", Kind: pb.Warehouse_SUPPLIER, Priority: 2, Country: "CN", MaxSellable: 200},
+		{Id: "yiwu", Name: "Yiwu supplier 义乌供应商", Kind: pb.Warehouse_SUPPLIER, Priority: 2, Country: "CN", MaxSellable: 200, OversoldGrace: durationpb.New(2 * time.Second)},
 		{Id: "los-angeles", Name: "Los Angeles 3PL 洛杉矶海外仓", Kind: pb.Warehouse_OVERSEAS, Priority: 3, Country: "US"},
 	} {
 		do(s, catalog.PutWarehouse, warehouse)
@@ -132,4 +133,14 @@ func (s *shop) orders() {
 	}
 	do(s, orders.ShipReservation, &pb.ShipReservationRequest{Id: "SO-3001"})
 	do(s, orders.PickReservation, &pb.PickReservationRequest{Id: "SO-3002"})
+}
+
+// supplierSellsOut leaves a paid order without stock, so that an incident and a compensation follow in seconds.
+func (s *shop) supplierSellsOut() {
+	do(s, pb.NewReservationServiceClient(s.conn).CreateReservation, &pb.CreateReservationRequest{
+		Id: "SO-3005", Buyer: "buyer-5", Channel: "world", Commit: true, Amount: "218.00", Lines: []*pb.Line{line("LANTERN", 12)},
+	})
+	do(s, pb.NewReportServiceClient(s.conn).ReportStock, &pb.ReportStockRequest{
+		Id: "yiwu", AsOf: timestamppb.Now(), Basis: pb.Report_NET_OF_PICKING, Lines: []*pb.ReportLine{{Sku: "LANTERN"}},
+	})
 }
