@@ -3,6 +3,7 @@ package gateway
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"time"
 
@@ -79,8 +80,9 @@ func New(ctx context.Context, conn grpc.ClientConnInterface, options Options) (h
 	for pattern, handler := range options.Routes {
 		mux.Handle(pattern, handler)
 	}
+	handler := withDirectRoutes(conn, mux)
 	if len(options.CORSOrigins) == 0 {
-		return mux, nil
+		return handler, nil
 	}
 	return cors.New(cors.Options{
 		AllowedOrigins: options.CORSOrigins,
@@ -88,7 +90,7 @@ func New(ctx context.Context, conn grpc.ClientConnInterface, options Options) (h
 		AllowedHeaders: []string{"Authorization", "Content-Type", "Idempotency-Key", "If-None-Match", "Last-Event-ID"},
 		ExposedHeaders: []string{"ETag", "Retry-After"},
 		MaxAge:         3600,
-	}).Handler(mux), nil
+	}).Handler(handler), nil
 }
 
 func noRoute(w http.ResponseWriter, r *http.Request) {
@@ -107,6 +109,7 @@ func forwardedHeaders(r *http.Request) (forwarded metadata.MD) {
 
 // callContext carries a request's key to a call that is made by hand.
 func callContext(r *http.Request) context.Context {
-	sent := metadata.Join(forwardedHeaders(r), metadata.Pairs("authorization", r.Header.Get("Authorization")))
+	sent := metadata.MD{"authorization": r.Header["Authorization"]}
+	maps.Copy(sent, forwardedHeaders(r))
 	return metadata.NewOutgoingContext(r.Context(), sent)
 }

@@ -36,7 +36,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(transferTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequestBytes))
+	body, err := readAll(w, r)
 	if _, past := errors.AsType[*http.MaxBytesError](err); past {
 		return nil, tooLarge()
 	}
@@ -46,6 +46,18 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	// Left in place, the deadline would cancel a long call.
 	_ = control.SetReadDeadline(time.Time{})
 	return body, nil
+}
+
+// A body is given room for its declared length up to this size. Past it, memory grows only as bytes arrive.
+const smallBodyBytes = 4 << 10
+
+func readAll(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength < 0 || r.ContentLength > smallBodyBytes {
+		return io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequestBytes))
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, err
 }
 
 // withBody reads the body first, since the generated routes would report one that is too large as malformed.

@@ -1,20 +1,15 @@
 package gateway
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
-	"hash/fnv"
+	"errors"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/genproto/googleapis/rpc/code"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -41,16 +36,26 @@ type errorBody struct {
 
 // describe returns the HTTP form of an error.
 func describe(err error) (httpCode int, retryAfter string, text []byte) {
+	var failure wire.Failure
+	if shared, ok := errors.AsType[*wire.SharedError](err); ok {
+		failure = shared.Failure(failureOf)
+	} else {
+		failure = failureOf(err)
+	}
+	return failure.Code, failure.RetryAfter, failure.Body
+}
+
+func failureOf(err error) wire.Failure {
 	failure, info := status.Convert(err), pb.ErrorInfo(err)
 	if info == nil {
 		// Only the generated routes' parsing, and calls that were cut short, give errors without a reason.
 		if failure.Code() == codes.InvalidArgument {
-			return describe(refusal(codes.InvalidArgument, "INVALID", "%.500s", failure.Message()))
+			return failureOf(refusal(codes.InvalidArgument, "INVALID", "%.500s", failure.Message()))
 		}
-		return describe(refusal(codes.Unavailable, "UNAVAILABLE", "the call was cut short: repeat it with the same id"))
+		return failureOf(refusal(codes.Unavailable, "UNAVAILABLE", "the call was cut short: repeat it with the same id"))
 	}
 	body := errorBody{runtime.HTTPStatusFromCode(failure.Code()), code.Code(failure.Code()).String(), info.GetReason(), failure.Message(), nil}
-	retryAfter = info.GetMetadata()["retryAfterSeconds"]
+	retryAfter := info.GetMetadata()["retryAfterSeconds"]
 	switch {
 	case failure.Code() == codes.FailedPrecondition:
 		body.Code = http.StatusConflict
@@ -66,8 +71,8 @@ func describe(err error) (httpCode int, retryAfter string, text []byte) {
 			body.Details = append(body.Details, text)
 		}
 	}
-	text, _ = json.Marshal(map[string]errorBody{"error": body})
-	return body.Code, retryAfter, text
+	text, _ := json.Marshal(map[string]errorBody{"error": body})
+	return wire.Failure{Code: body.Code, RetryAfter: retryAfter, Body: text}
 }
 
 func writeError(w http.ResponseWriter, err error) {
@@ -90,8 +95,10 @@ func writeMessage(w http.ResponseWriter, message proto.Message) {
 	writeJSON(w, http.StatusOK, text)
 }
 
+var jsonContentType = []string{"application/json"}
+
 func writeJSON(w http.ResponseWriter, httpCode int, text []byte) {
-	w.Header().Set("Content-Type", "application/json")
+	w.Header()["Content-Type"] = jsonContentType
 	limitWrite(w)
 	w.WriteHeader(httpCode)
 	_, _ = w.Write(text)
@@ -100,30 +107,4 @@ func writeJSON(w http.ResponseWriter, httpCode int, text []byte) {
 // limitWrite keeps a peer that has stopped reading from holding an answer in memory.
 func limitWrite(w http.ResponseWriter) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
-}
-
-// tagStock gives stock reads an ETag, and answers 304 to a caller that has the same figures already.
-func tagStock(ctx context.Context, w http.ResponseWriter, answer proto.Message) error {
-	limitWrite(w)
-	switch answer.(type) {
-	case *pb.Stock, *pb.ListStockResponse:
-	default:
-		return nil
-	}
-	// The binary form is hashed, because the JSON's whitespace differs between builds.
-	content, err := proto.Marshal(answer)
-	if err != nil {
-		return fmt.Errorf("tag the answer: %w", err)
-	}
-	hash := fnv.New64a()
-	_, _ = hash.Write(content)
-	tag := `"` + strconv.FormatUint(hash.Sum64(), 36) + `"`
-	header := w.Header()
-	header["Etag"], header["Cache-Control"] = []string{"W/" + tag}, []string{"no-cache"}
-	header["Vary"] = append(header["Vary"], "Authorization")
-	sent, _ := metadata.FromOutgoingContext(ctx)
-	if held := sent["if-none-match"]; len(held) > 0 && (held[0] == "*" || strings.Contains(held[0], tag)) {
-		w.WriteHeader(http.StatusNotModified)
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/protoadapt"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/wire"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
@@ -39,6 +40,9 @@ func (s *Server) statusOf(method string, err error) error {
 	if err == nil {
 		return nil
 	}
+	if shared, ok := errors.AsType[*wire.SharedError](err); ok {
+		return shared
+	}
 	refusal, foreseen := errors.AsType[*warehouse.Refusal](err)
 	if !foreseen {
 		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
@@ -50,6 +54,18 @@ func (s *Server) statusOf(method string, err error) error {
 		s.log.Error("a call failed", "method", method, "error", err)
 		refusal = errFault
 	}
+	return statusOfRefusal(refusal).Err()
+}
+
+// prepareRefusal makes a refusal's status once, for all the calls that will get it.
+func prepareRefusal(err error) error {
+	if refusal, ok := errors.AsType[*warehouse.Refusal](err); ok {
+		return &wire.SharedError{Cause: refusal, Status: statusOfRefusal(refusal)}
+	}
+	return err
+}
+
+func statusOfRefusal(refusal *warehouse.Refusal) *status.Status {
 	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Reason: string(refusal.Reason), Domain: pb.ErrorDomain, Metadata: refusal.Metadata}}
 	if len(refusal.Shortages) > 0 {
 		details = append(details, &pb.Shortages{Lines: each(refusal.Shortages, func(short warehouse.Shortage) *pb.Shortage {
@@ -58,7 +74,7 @@ func (s *Server) statusOf(method string, err error) error {
 	}
 	plain := status.New(codeOfReason[refusal.Reason], refusal.Message)
 	if detailed, err := plain.WithDetails(details...); err == nil {
-		return detailed.Err()
+		return detailed
 	}
-	return plain.Err()
+	return plain
 }
