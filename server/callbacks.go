@@ -7,6 +7,7 @@ import (
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/audit"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
+	"github.com/entrepot-inventory/entrepot/internal/inbox"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -16,10 +17,11 @@ const callbackCheckInterval = 500 * time.Millisecond
 type callbackService struct {
 	pb.UnimplementedCallbackServiceServer
 	*Server
+	intake *inbox.Intake
 }
 
 func (s *Server) addCallbacks(context.Context) error {
-	register(s, &pb.CallbackService_ServiceDesc, callbackService{Server: s}, pb.NewCallbackServiceClient, pb.RegisterCallbackServiceHandlerClient, map[string]rights{
+	register(s, &pb.CallbackService_ServiceDesc, callbackService{Server: s, intake: &inbox.Intake{Store: s.store}}, pb.NewCallbackServiceClient, pb.RegisterCallbackServiceHandlerClient, map[string]rights{
 		"ReceiveCallback": anyone, "ReceivePush": anyone, "ApplyCallback": admin, "GetCallback": reader, "ListCallbacks": reader,
 	})
 	s.onLeader("check the levels that callbacks changed", callbackCheckInterval, s.checkCallbacks)

@@ -45,7 +45,7 @@ func (s callbackService) ReceivePush(ctx context.Context, r *pb.ReceivePushReque
 	if err != nil {
 		return nil, errPushSignature
 	}
-	return &emptypb.Empty{}, s.inbox().Put(ctx, printable([]byte(message), len(message)))
+	return &emptypb.Empty{}, s.intake.Put(ctx, printable([]byte(message), len(message)))
 }
 
 func (s callbackService) ApplyCallback(ctx context.Context, r *pb.ApplyCallbackRequest) (*pb.Callback, error) {

@@ -148,5 +148,9 @@ func (c Scan) receive(tx *Tx, place Place, units int64) error {
 	if inbound.Warehouse != place.Warehouse {
 		return Refuse(Invalid, "inbound %q is bound for warehouse %q, not %q: check the reference", inbound.ID, inbound.Warehouse, place.Warehouse)
 	}
-	return receipt.Decide(tx)
+	if err = receipt.Decide(tx); ReasonOf(err) == QuantityExceeded {
+		// The way out that it names is no field of a scan.
+		return Refuse(QuantityExceeded, "%v in a call to receive the inbound", err)
+	}
+	return err
 }

@@ -6,12 +6,8 @@ package inbox
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"log/slog"
-	"time"
 
-	"github.com/entrepot-inventory/entrepot/internal/ali1688"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -28,22 +24,6 @@ type Inbox struct {
 	Store     *store.Store
 	Committer *committer.Committer
 	Log       *slog.Logger
-}
-
-// Put stores a message whose signature is good, even one that cannot be read. It keeps the first of each id.
-func (i Inbox) Put(ctx context.Context, text string) error {
-	message, _ := ali1688.Parse(text)
-	id := warehouse.ID(message.ID)
-	if id.Check("msgId") != nil {
-		id = warehouse.ID(fmt.Sprintf("%x", sha256.Sum256([]byte(text))))
-	}
-	if warehouse.ID(message.Topic).Check("type") != nil {
-		message.Topic = ""
-	}
-	return i.Store.AddCallback(ctx, warehouse.Callback{
-		Key: warehouse.CallbackKey(warehouse.PushSender, id), MessageID: id, Type: message.Topic, Body: text,
-		Outcome: warehouse.CallbackPending, CreateTime: warehouse.TimeOf(time.Now()),
-	})
 }
 
 // ApplyPending applies the messages that wait, in the order of their arrival.

@@ -46,17 +46,19 @@ func (r *Reader) Callbacks(ctx context.Context, filter CallbackFilter, page Page
 	return cut(rows, page, func(c warehouse.Callback) string { return fmt.Sprintf("%d %s", c.CreateTime, c.Key) }), err
 }
 
-// AddCallback stores a callback without taking the head's lock. If its key is there already, that one stays.
-func (s *Store) AddCallback(ctx context.Context, row warehouse.Callback) error {
+// AddCallbacks stores callbacks without taking the head's lock. Of those with one key, the first stays.
+func (s *Store) AddCallbacks(ctx context.Context, rows []warehouse.Callback) error {
 	t := tablesByName[callback.Table]
-	values, err := appendValues([]any{row.Key}, t.columns, reflect.ValueOf(row))
-	if err != nil {
-		return err
+	statement := entsql.Dialect(s.dialect).Insert(t.name).Columns(append([]string{idColumn}, names(t.columns)...)...)
+	for _, row := range rows {
+		values, err := appendValues([]any{row.Key}, t.columns, reflect.ValueOf(row))
+		if err != nil {
+			return err
+		}
+		statement.Values(values...)
 	}
-	query, arguments := entsql.Dialect(s.dialect).Insert(t.name).
-		Columns(append([]string{idColumn}, names(t.columns)...)...).Values(values...).
-		OnConflict(entsql.ConflictColumns(idColumn), entsql.DoNothing()).Query()
-	_, err = s.writer.conn.ExecContext(ctx, query, arguments...)
+	query, arguments := statement.OnConflict(entsql.ConflictColumns(idColumn), entsql.DoNothing()).Query()
+	_, err := s.writer.conn.ExecContext(ctx, query, arguments...)
 	return err
 }
 
