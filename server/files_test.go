@@ -140,7 +140,7 @@ func TestAnUploadAsOfNowIsRecognisedByItsRequestID(t *testing.T) {
 func TestAnExportImportsAgainUnchanged(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t).Warehouses()
-	const catalogue = "sku,name,cost,alias_code,alias units,alias warehouse\n=1+1,@home,1.234,\"a,b\",12,us\n=1+1,,,0690,,\n01234,杯子,,,,\n"
+	const catalogue = "sku,name,cost,alias_code,alias units,alias warehouse\n=1+1,@home,1.2340,\"a,b\",12,us\n=1+1,,,0690,,\n01234,杯子,,,,\n"
 	require.EqualValues(t, 2, uploadFile(t, node, "catalogue=true&request_id=c1", catalogue).GetCatalogue().GetCreated())
 	require.Equal(t, "ID_REUSED", node.HTTP(http.MethodPost, "/v1/files:import?catalogue=true&request_id=c1", "sku,name\nA,a\n").Reason())
 	uploadFile(t, node, "as_of=now", "warehouse,sku,quantity,unit_cost\nus,\"a,b\",100,\nali,01234,8,2.5\n")

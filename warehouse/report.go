@@ -102,7 +102,7 @@ func (c ReportSlice) Decide(tx *Tx) error {
 	}
 	home, err := tx.workplace(record.Warehouse)
 	for _, count := range record.Remaining(c.Counts) {
-		// A report as of "now" that is resumed keeps the time at which it began.
+		// The time was checked by a node's clock, which may be ahead of the ledger's.
 		count.AsOf, record.Reached = min(count.AsOf, record.CreateTime), count.key
 		sku, stocked := tx.countedSKU(count.SKU, c.CreateSKUs)
 		switch count.SKU = sku.Code; {

@@ -113,6 +113,12 @@ func (c *call) judge(ctx context.Context, p *plan, id warehouse.ID) error {
 		if earlier != nil {
 			p.result.ReportRecord, p.result.Repeated = *earlier, earlier.Finished
 			p.counts, p.begun = earlier.Remaining(p.counts), true
+			// A report as of "now" keeps the time of its first arrival.
+			for i := range p.counts {
+				if p.counts[i].AsOf == p.report.AsOf {
+					p.counts[i].AsOf = earlier.AsOf
+				}
+			}
 			p.overtaken, err = c.Store.Overtaken(ctx, *earlier)
 			return err
 		}

@@ -97,6 +97,17 @@ func TestAnInterruptedReportFinishesWhenSentAgain(t *testing.T) {
 	}
 }
 
+func TestAResumedReportAsOfNowKeepsItsFirstTime(t *testing.T) {
+	s := openShop(t)
+	report := long(levels, 5)
+	report.Undated = true
+	s.interrupt("r1", report)
+	submit(s, "found", warehouse.Adjust{GetLevel: warehouse.GetLevel{Warehouse: "us", SKU: sku(levels - 1)}, Delta: 2, OccurTime: anHourAgo + 1})
+	report.AsOf = report.AsOf.Add(time.Minute)
+	s.apply("r1", report)
+	require.EqualValues(t, 7, s.available(sku(levels-1)))
+}
+
 func TestARepeatDoesNotUndoALaterReportOfTheSameTime(t *testing.T) {
 	s := openShop(t)
 	s.interrupt("r1", long(levels, 5))

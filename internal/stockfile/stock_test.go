@@ -115,7 +115,7 @@ func TestTheSummarySaysWhatWasReadAsWhat(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, stock.Warnings, stockfile.MaxWarnings)
 	require.Equal(t, stockfile.Summary{
-		Format: sheet.CSV, Separator: ";", HeaderRow: 2, Rows: 25, Warnings: stock.Warnings, MoreWarnings: 5,
+		Format: sheet.CSV, Separator: ";", HeaderRow: 2, Header: []string{"Qty", "Note", "Item No."}, Rows: 25, Warnings: stock.Warnings, MoreWarnings: 5,
 		Columns: []stockfile.Column{{Field: stockfile.SKU, Header: "Item No.", Number: 3}, {Field: stockfile.Quantity, Header: "Qty", Number: 1}},
 	}, stock.Summary)
 	require.Equal(t, []string{""}, stock.Lines.Warehouses())
