@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	_ "github.com/jackc/pgx/v5/stdlib" // The baseline on PostgreSQL.
+	"google.golang.org/grpc"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/store"
@@ -42,6 +43,7 @@ type perOrder struct {
 	driver string
 
 	insertOrder, insertLine, deduct *sql.Stmt
+	markOrder, copyLines, shipLines *sql.Stmt
 }
 
 func openPerOrder(location string) (*perOrder, error) {
@@ -101,7 +103,25 @@ func (p *perOrder) prepare(ctx context.Context) (failure error) {
 	p.insertOrder = prepare("INSERT INTO orders VALUES (?, 'HELD', ?)")
 	p.insertLine = prepare("INSERT INTO ledger (order_id, sku, step, quantity, create_time) VALUES (?, ?, ?, ?, ?)")
 	p.deduct = prepare("UPDATE stock SET available = available - ?, reserved = reserved + ? WHERE sku = ? AND available >= ?")
+	if p.driver == "sqlite" {
+		const lines = "FROM ledger WHERE order_id = ? AND step = 'reserve'"
+		p.markOrder = prepare("UPDATE orders SET state = ? WHERE id = ? AND state = ?")
+		p.copyLines = prepare("INSERT INTO ledger (order_id, sku, step, quantity, create_time) SELECT order_id, sku, ?, quantity, ? " + lines)
+		p.shipLines = prepare("UPDATE stock SET reserved = reserved - units FROM (SELECT sku AS shipped, SUM(quantity) AS units " + lines + " GROUP BY sku) WHERE sku = shipped")
+	}
 	return failure
+}
+
+// changeOne runs a conditional update that must find its row.
+func changeOne(update *sql.Stmt, arguments ...any) error {
+	result, err := update.Exec(arguments...)
+	if err != nil {
+		return err
+	}
+	if changed, err := result.RowsAffected(); err != nil || changed != 1 {
+		return errors.Join(err, errors.New("the update's condition does not hold"))
+	}
+	return nil
 }
 
 // transact ignores cancellation, which would cost a goroutine for each statement.
@@ -127,12 +147,8 @@ func (p *perOrder) CreateReservation(ctx context.Context, order *pb.CreateReserv
 				return err
 			}
 			// The update comes last, so that the hot row is locked for as short a time as it can be.
-			result, err := tx.Stmt(p.deduct).Exec(line.GetQuantity(), line.GetQuantity(), line.GetSku(), line.GetQuantity())
-			if err != nil {
+			if err := changeOne(tx.Stmt(p.deduct), line.GetQuantity(), line.GetQuantity(), line.GetSku(), line.GetQuantity()); err != nil {
 				return err
-			}
-			if changed, err := result.RowsAffected(); err != nil || changed != 1 {
-				return errors.Join(err, errors.New("not enough stock"))
 			}
 		}
 		return nil
@@ -142,31 +158,47 @@ func (p *perOrder) CreateReservation(ctx context.Context, order *pb.CreateReserv
 // reservingPerOrder is the usual design taking the same orders as Entrepot.
 func (b *bench) reservingPerOrder(name string, database freshDatabase, skus, callers int) contender {
 	return contender{name, func(ctx context.Context) (sample, error) {
-		location, err := database(ctx)
-		if remove := func() {}; err == nil && location == "" {
-			location, remove, err = b.newSQLite()
-			defer remove()
-		}
-		if err != nil {
-			return sample{}, err
-		}
-		shop, err := openPerOrder(location)
-		if err != nil {
-			return sample{}, err
-		}
-		defer func() { _ = shop.db.Close() }()
 		names := skuNames(skus)
-		if err := shop.create(ctx, names); err != nil {
-			return sample{}, err
-		}
-		measured, err := b.orderFrom(ctx, "per-order", names, callers, location)
-		if err != nil {
-			return measured, err
-		}
-		var reserved int64
-		if err = shop.db.QueryRowContext(ctx, "SELECT SUM(reserved) FROM stock").Scan(&reserved); err == nil && reserved != measured.calls {
-			err = fmt.Errorf("%d units were acknowledged, but %d are reserved", measured.calls, reserved)
-		}
-		return measured, err
+		return b.withPerOrder(ctx, database, names, func(_ *sql.DB, conn *grpc.ClientConn) (sample, int64, error) {
+			measured, err := b.placeOrders(ctx, adminKey, names, callers, conn)
+			return measured, measured.calls, err
+		})
 	}}
+}
+
+// withPerOrder stocks a database, serves the usual design on it, and checks that work leaves the units reserved
+// that it says.
+func (b *bench) withPerOrder(
+	ctx context.Context, database freshDatabase, skus []string,
+	work func(*sql.DB, *grpc.ClientConn) (measured sample, reserved int64, err error),
+) (sample, error) {
+	location, err := database(ctx)
+	if err == nil && location == "" {
+		var remove func()
+		location, remove, err = b.newSQLite()
+		defer remove()
+	}
+	if err != nil {
+		return sample{}, err
+	}
+	shop, err := openPerOrder(location)
+	if err != nil {
+		return sample{}, err
+	}
+	defer func() { _ = shop.db.Close() }()
+	if err := shop.create(ctx, skus); err != nil {
+		return sample{}, err
+	}
+	var wanted, reserved int64
+	measured, err := b.withBaseline(ctx, "per-order", []string{location}, func(conn *grpc.ClientConn) (measured sample, err error) {
+		measured, wanted, err = work(shop.db, conn)
+		return measured, err
+	})
+	if err != nil {
+		return measured, err
+	}
+	if err = shop.db.QueryRowContext(ctx, "SELECT SUM(reserved) FROM stock").Scan(&reserved); err == nil && reserved != wanted {
+		err = fmt.Errorf("%d units were acknowledged, but %d are reserved", wanted, reserved)
+	}
+	return measured, err
 }

@@ -85,6 +85,13 @@ func (b *bench) reservingOnBaseline(name, role string, callers int, arguments ..
 }
 
 func (b *bench) orderFrom(ctx context.Context, role string, skus []string, callers int, arguments ...string) (sample, error) {
+	return b.withBaseline(ctx, role, arguments, func(conn *grpc.ClientConn) (sample, error) {
+		return b.placeOrders(ctx, adminKey, skus, callers, conn)
+	})
+}
+
+// withBaseline measures some work against a role that serves gRPC.
+func (b *bench) withBaseline(ctx context.Context, role string, arguments []string, work func(*grpc.ClientConn) (sample, error)) (sample, error) {
 	baseline, err := b.spawn(ctx, role, arguments...)
 	if err != nil {
 		return sample{}, err
@@ -95,7 +102,7 @@ func (b *bench) orderFrom(ctx context.Context, role string, skus []string, calle
 		return sample{}, err
 	}
 	defer func() { _ = conn.Close() }()
-	measured, err := b.placeOrders(ctx, adminKey, skus, callers, conn)
+	measured, err := work(conn)
 	measured.memory = baseline.peakMemory()
 	return measured, err
 }
