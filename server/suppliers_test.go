@@ -17,6 +17,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/internal/inbox"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
 	"github.com/entrepot-inventory/entrepot/internal/store"
+	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/server"
 )
 
@@ -30,8 +31,8 @@ type pushShop struct {
 	t *testing.T
 }
 
-func newPushShop(t *testing.T) pushShop {
-	shop := pushShop{servertest.Start(t, takingPushes).Warehouses(), t}
+func newPushShop(t *testing.T, configure ...func(*server.Config)) pushShop {
+	shop := pushShop{servertest.Start(t, append(configure, takingPushes)...).Warehouses(), t}
 	shop.alias("MUG", "700:1", 1)
 	shop.alias("CUP", "700:2", 1)
 	shop.alias("PLATE", "7001", 6)
@@ -87,9 +88,20 @@ func TestPushesNeedTheAppSecret(t *testing.T) {
 	require.Equal(t, http.StatusOK, shop.HTTP(http.MethodPost, "/webhooks/1688?"+ali1688.Sign(pushSecret, message).Encode(), "").Status)
 }
 
+// It runs on every database, since each has its own way to ignore a repeated key and to sort an offer's aliases.
 func TestPushedStockIsAReport(t *testing.T) {
 	t.Parallel()
-	shop, hourAgo := newPushShop(t), time.Now().Add(-time.Hour)
+	t.Run("sqlite", func(t *testing.T) { requirePushedStockIsAReport(t, newPushShop(t)) })
+	for name, kind := range map[string]testservers.Kind{"postgres": testservers.Postgres, "mysql": testservers.MySQL} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			requirePushedStockIsAReport(t, newPushShop(t, servertest.On(testservers.Database(t, kind))))
+		})
+	}
+}
+
+func requirePushedStockIsAReport(t *testing.T, shop pushShop) {
+	hourAgo := time.Now().Add(-time.Hour)
 	shop.push(
 		pushedStock(1, hourAgo, pushedVariant(1, 9), pushedVariant(1, 20), pushedVariant(2, 5), `{"offerId": 7001, "offerOnSale": 3}`),
 		pushedStock(2, hourAgo.Add(-time.Minute), pushedVariant(1, 77)),
