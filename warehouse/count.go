@@ -11,7 +11,9 @@ type Count struct {
 	AsOf     Time
 	// key is the SKU's, and position that of the count among its report's lines.
 	key      string
-	position int
+	position int32
+	// create says that the SKU was not known, and that the report may create it.
+	create bool
 }
 
 // Tally counts levels by what a report made of them.

@@ -76,9 +76,8 @@ type ReportSlice struct {
 	// Content stands for the whole call, when its request id is compared.
 	Content Hash
 	// Record is the report's, as it is before its first slice.
-	Record     ReportRecord `digest:"-"`
-	Counts     []Count      `digest:"-"`
-	CreateSKUs bool         `digest:"-"`
+	Record ReportRecord `digest:"-"`
+	Counts []Count      `digest:"-"`
 	// Last finishes the report. Only then is it news from the warehouse.
 	Last bool `digest:"-"`
 	// Overtaken says that a report with the same as_of has come since this one began, and so stands.
@@ -104,11 +103,13 @@ func (c ReportSlice) Decide(tx *Tx) error {
 	for _, count := range record.Remaining(c.Counts) {
 		// The time was checked by a node's clock, which may be ahead of the ledger's.
 		count.AsOf, record.Reached = min(count.AsOf, record.CreateTime), count.key
-		sku, stocked := tx.countedSKU(count.SKU, c.CreateSKUs)
+		// The level is looked up before its SKU is known to exist, so that one round loads both.
+		level := tx.level(Place{count.SKU, record.Warehouse})
+		sku, stocked := tx.countedSKU(count.SKU, count.create)
 		switch count.SKU = sku.Code; {
 		case !stocked:
 			record.UnknownCodes++
-		case c.Overtaken && tx.level(Place{sku.Code, record.Warehouse}).ReportTime == count.AsOf:
+		case c.Overtaken && level.Version > 0 && level.ReportTime == count.AsOf:
 			record.Outdated++
 		case err == nil:
 			record.Add(tx.count(home, count, record.Basis, record.ID).tally())

@@ -65,7 +65,7 @@ func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
 		}
 		resolved.Counts = append(resolved.Counts, Count{
 			SKU: sku.Code, Quantity: quantity * units, UnitCost: unitCost.per(units), AsOf: cmp.Or(asOf, q.Report.AsOf),
-			key: sku.Code.Key(), position: q.First + i,
+			key: sku.Code.Key(), position: int32(q.First + i), create: !found,
 		})
 	}
 	return resolved, nil
@@ -73,7 +73,7 @@ func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
 
 // SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
 func SumCounts(counts []Count) ([]Count, error) {
-	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(a.key, b.key), a.position-b.position) })
+	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.position, b.position)) })
 	summed := counts[:0]
 	for _, count := range counts {
 		if last := len(summed) - 1; last >= 0 && summed[last].key == count.key {

@@ -46,7 +46,7 @@ func (r shortReport) run(tx *warehouse.Tx, id warehouse.ID, levels []warehouse.N
 	}
 	record := report.Record(id, "")
 	record.UnknownCodes = int64(len(resolved.Unknown))
-	result, err := warehouse.Run(tx, warehouse.Envelope{}, warehouse.ReportSlice{Record: record, Counts: counts, CreateSKUs: report.CreateSKUs, Last: true})
+	result, err := warehouse.Run(tx, warehouse.Envelope{}, warehouse.ReportSlice{Record: record, Counts: counts, Last: true})
 	return result.Record, err
 }
 

@@ -47,7 +47,7 @@ func (c *call) apply(ctx context.Context, p *plan) error {
 		last = length == len(p.counts)
 		slice, err := committer.Submit(ctx, c.Committer, c.envelope, warehouse.ReportSlice{
 			Content: c.content, Record: p.result.ReportRecord, Counts: p.counts[:length],
-			CreateSKUs: p.report.CreateSKUs, Last: last, Overtaken: p.overtaken,
+			Last: last, Overtaken: p.overtaken,
 		})
 		if err != nil {
 			return err
