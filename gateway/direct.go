@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"net/http"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/wire"
 )
 
 // directRoutes serves the two calls that come in crowds, orders and reads of one SKU, ahead of the generated routes.
@@ -46,12 +48,13 @@ func (d *directRoutes) createReservation(w http.ResponseWriter, r *http.Request)
 		writeError(w, err)
 		return
 	}
-	var order pb.CreateReservationRequest
-	if err := (jsonCodec{}).Unmarshal(body, &order); err != nil {
+	order, err := wire.UnmarshalOrder(body)
+	// An empty body is an empty order, as on every other route.
+	if err != nil && len(bytes.TrimSpace(body)) > 0 {
 		writeError(w, refusal(codes.InvalidArgument, "INVALID", "%v", err))
 		return
 	}
-	reservation, err := d.reservations.CreateReservation(callContext(r), &order)
+	reservation, err := d.reservations.CreateReservation(callContext(r), order)
 	if err != nil {
 		writeError(w, err)
 		return
