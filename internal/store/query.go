@@ -27,9 +27,9 @@ type scanner interface {
 }
 
 // fetch runs an ent query, given as its Select method, and returns rows of the rules' own type.
-func fetch[R any, S scanner](ctx context.Context, selectColumns func(...string) S) (rows []R, err error) {
-	err = selectColumns(tablesByType[reflect.TypeFor[R]()].selected...).Scan(ctx, &rows)
-	return rows, err
+func fetch[R any, S scanner](ctx context.Context, selectColumns func(...string) S) ([]R, error) {
+	t := tablesByType[reflect.TypeFor[R]()]
+	return scanRows[R](t, func(into any) error { return selectColumns(t.selected...).Scan(ctx, into) })
 }
 
 // listing is an ent query that can be put in order and cut into pages.

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -25,7 +26,9 @@ type table struct {
 	guards []column
 	// selected are the columns that the row type has fields for.
 	selected []string
-	scan     func(entsql.ColumnScanner) ([]warehouse.Row, error)
+	// flat stands in for a row type whose embedded structs embed others, which ent does not look into.
+	flat reflect.Type
+	scan func(entsql.ColumnScanner) ([]warehouse.Row, error)
 }
 
 type column struct {
@@ -73,8 +76,7 @@ func bind[R warehouse.Row](guards ...string) {
 		}
 	}
 	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) {
-		var found []R
-		err := entsql.ScanSlice(scanner, &found)
+		found, err := scanRows[R](t, func(into any) error { return entsql.ScanSlice(scanner, into) })
 		rows := make([]warehouse.Row, len(found))
 		for i, row := range found {
 			rows[i] = row
@@ -115,8 +117,29 @@ func describe[R any](name string) *table {
 	if len(t.selected) != len(fields) {
 		panic(fmt.Sprintf("%v has fields that table %s has no column for", reflect.TypeFor[R](), name))
 	}
+	if listed := slices.Collect(maps.Values(fields)); slices.ContainsFunc(listed, func(f reflect.StructField) bool { return len(f.Index) > 2 }) {
+		t.flat = reflect.StructOf(listed)
+	}
 	tablesByType[reflect.TypeFor[R]()] = t
 	return t
+}
+
+// scanRows returns the rows that one of ent's scans finds.
+func scanRows[R any](t *table, scan func(into any) error) (rows []R, err error) {
+	if t.flat == nil {
+		err = scan(&rows)
+		return rows, err
+	}
+	found := reflect.New(reflect.SliceOf(t.flat))
+	err = scan(found.Interface())
+	for _, flat := range found.Elem().Seq2() {
+		var row R
+		for field, value := range flat.Fields() {
+			reflect.ValueOf(&row).Elem().FieldByName(field.Name).Set(value)
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
 }
 
 // appendValues appends the row's value for each column, in the types that every driver takes.
