@@ -90,9 +90,6 @@ func (s *Server) lead(ctx context.Context) {
 		}
 	}
 	defer func() {
-		if stop == nil {
-			return
-		}
 		resign()
 		// Given up, the lease passes on at once. If that fails, it runs out by itself.
 		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewal)

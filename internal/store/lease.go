@@ -31,3 +31,12 @@ func (s *Store) Lease(ctx context.Context, job, holder string, term time.Duratio
 		SetHolder(holder).SetExpireTime(until).Save(ctx)
 	return taken == 1, err
 }
+
+// Served says whether any node holds a lease, as one does for as long as any is running.
+func (s *Store) Served(ctx context.Context) (bool, error) {
+	now, err := s.Now(ctx)
+	if err != nil {
+		return false, err
+	}
+	return s.client.Lease.Query().Where(lease.ExpireTimeGT(int64(now))).Exist(ctx)
+}
