@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 )
@@ -55,6 +56,27 @@ func Database(tb testing.TB, kind Kind) string {
 		tb.Fatal(err)
 	}
 	return address
+}
+
+// OnServers runs a test on an empty database of each kind of server, in parallel.
+func OnServers(t *testing.T, test func(t *testing.T, location string)) {
+	t.Helper()
+	for _, kind := range []Kind{Postgres, MySQL, MariaDB} {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			test(t, Database(t, kind))
+		})
+	}
+}
+
+// OnEveryDatabase is [OnServers] with a new SQLite file as well.
+func OnEveryDatabase(t *testing.T, test func(t *testing.T, location string)) {
+	t.Helper()
+	t.Run("sqlite", func(t *testing.T) {
+		t.Parallel()
+		test(t, filepath.Join(t.TempDir(), "entrepot.db"))
+	})
+	OnServers(t, test)
 }
 
 // StopShared ends the shared servers and removes their data. Call it after the last test.

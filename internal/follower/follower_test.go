@@ -1,0 +1,196 @@
+package follower
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// memoryLog is a ledger's log and cursors. Its call number failAt fails, counting from 1.
+type memoryLog struct {
+	head          warehouse.Head
+	entries       []warehouse.Entry
+	cursors       map[string]warehouse.Head
+	calls, failAt int
+	saves         int
+}
+
+var errBroken = errors.New("broken")
+
+func (l *memoryLog) fault() error {
+	if l.calls++; l.calls == l.failAt {
+		return errBroken
+	}
+	return nil
+}
+
+// grow adds entries. Those of different times have different hashes.
+func (l *memoryLog) grow(count int, now warehouse.Time) *memoryLog {
+	for range count {
+		entry := warehouse.Begin(nil, l.head, now).Finish().Entry
+		l.head, l.entries = entry.Head, append(l.entries, entry)
+	}
+	return l
+}
+
+func newLog(count int) *memoryLog {
+	return (&memoryLog{cursors: map[string]warehouse.Head{}}).grow(count, 1)
+}
+
+func (l *memoryLog) Head(context.Context) (warehouse.Head, error) { return l.head, l.fault() }
+
+func (l *memoryLog) Entries(_ context.Context, after int64, limit int) (entries []warehouse.Entry, _ error) {
+	for _, entry := range l.entries {
+		if entry.Position > after && len(entries) < limit {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, l.fault()
+}
+
+func (l *memoryLog) Cursor(_ context.Context, name string) (warehouse.Head, bool, error) {
+	cursor, found := l.cursors[name]
+	return cursor, found, l.fault()
+}
+
+func (l *memoryLog) SaveCursor(_ context.Context, name string, cursor warehouse.Head) error {
+	err := l.fault()
+	if err == nil {
+		l.cursors[name], l.saves = cursor, l.saves+1
+	}
+	return err
+}
+
+// recorder notes what it is given. It fails when its log says so.
+type recorder struct {
+	log      *memoryLog
+	seen     []warehouse.Entry
+	largest  int
+	rebuilds [][2]warehouse.Head
+}
+
+func (r *recorder) Apply(_ context.Context, previous warehouse.Head, entries []warehouse.Entry) error {
+	if !entries[0].Follows(previous) {
+		return errors.New("the entries do not follow previous")
+	}
+	err := r.log.fault()
+	if err == nil {
+		r.seen, r.largest = append(r.seen, entries...), max(r.largest, len(entries))
+	}
+	return err
+}
+
+func (r *recorder) Rebuild(_ context.Context, lost, head warehouse.Head) error {
+	err := r.log.fault()
+	if err == nil {
+		r.rebuilds = append(r.rebuilds, [2]warehouse.Head{lost, head})
+	}
+	return err
+}
+
+func TestEachEntryArrivesOnceAndInOrderWhicheverCallFails(t *testing.T) {
+	const calls = 7 // The head, and three slices that are each read and applied.
+	for failAt := 1; failAt <= calls; failAt++ {
+		log := newLog(2*entriesAtOnce + 1)
+		handler := &recorder{log: log}
+		follower := Follower{Ledger: log, Handler: Handlers{handler}}
+		log.failAt = failAt
+		require.ErrorIs(t, follower.Poll(t.Context()), errBroken)
+		require.NoError(t, follower.Poll(t.Context()))
+		require.Equal(t, log.entries, handler.seen)
+		require.Equal(t, entriesAtOnce, handler.largest)
+		require.Empty(t, handler.rebuilds)
+	}
+}
+
+func TestALogThatDoesNotLeadOnIsNoticed(t *testing.T) {
+	pruned, tampered := newLog(9), newLog(9)
+	pruned.entries = pruned.entries[7:]
+	tampered.entries[6].Sequence++
+	for name, log := range map[string]*memoryLog{
+		"an older backup":                    newLog(3),
+		"restored, and as long again":        newLog(3).grow(2, 2),
+		"restored, and longer than it was":   newLog(3).grow(6, 2),
+		"pruned past the cursor":             pruned,
+		"an entry that is not as it was put": tampered,
+	} {
+		t.Run(name, func(t *testing.T) {
+			lost, handler := newLog(5).head, &recorder{log: log}
+			follower := Follower{Ledger: log, Handler: Handlers{handler}, Cursor: lost}
+			log.failAt = 3
+			require.ErrorIs(t, follower.Poll(t.Context()), errBroken)
+			require.Equal(t, lost, follower.Cursor, "a rebuild that failed must be asked for again")
+			require.NoError(t, follower.Poll(t.Context()))
+			rebuiltAt := log.head
+			log.grow(1, 3)
+			require.NoError(t, follower.Poll(t.Context()))
+			require.Equal(t, [][2]warehouse.Head{{lost, rebuiltAt}}, handler.rebuilds)
+			require.Equal(t, log.entries[len(log.entries)-1:], handler.seen)
+		})
+	}
+}
+
+func TestADurableFollowerStartsAtTheHeadAndMissesNothing(t *testing.T) {
+	const calls = 5 // The cursor, the head, the entries, the handler and the save.
+	for failAt := 1; failAt <= calls; failAt++ {
+		log := newLog(3)
+		handler := &recorder{log: log}
+		poll := func() error { return PollDurably(t.Context(), log, "feed", handler) }
+		require.NoError(t, poll())
+		log.grow(2, 1)
+		log.calls, log.failAt = 0, failAt
+		require.ErrorIs(t, poll(), errBroken)
+		require.NoError(t, poll())
+		require.NoError(t, poll())
+		want := log.entries[3:]
+		if failAt == calls {
+			want = append(want, want...)
+		}
+		require.Equal(t, want, handler.seen)
+		require.Equal(t, 2, log.saves, "an idle follower writes nothing")
+	}
+}
+
+func TestASlowSubscriberIsDroppedAndDelaysNobody(t *testing.T) {
+	log, hub := newLog(maxWaitingNews+1), NewHub(warehouse.Head{})
+	slow, err := hub.Subscribe()
+	require.NoError(t, err)
+	quick, err := hub.Subscribe()
+	require.NoError(t, err)
+	for _, entry := range log.entries {
+		require.NoError(t, hub.Apply(t.Context(), warehouse.Head{}, []warehouse.Entry{entry}))
+		require.Equal(t, entry.Head, (<-quick.News).Head)
+	}
+	<-slow.Dropped
+	require.NoError(t, hub.Rebuild(t.Context(), log.head, warehouse.Head{Position: 2}))
+	require.Equal(t, News{Head: warehouse.Head{Position: 2}, Rebuilt: true}, <-quick.News)
+	require.Len(t, slow.News, maxWaitingNews)
+}
+
+func TestSubscribersAreLimited(t *testing.T) {
+	hub := NewHub(warehouse.Head{})
+	var last *Subscription
+	for range MaxSubscribers {
+		subscription, err := hub.Subscribe()
+		require.NoError(t, err)
+		last = subscription
+	}
+	_, err := hub.Subscribe()
+	require.ErrorContains(t, err, "its limit")
+	hub.Unsubscribe(last)
+	_, err = hub.Subscribe()
+	require.NoError(t, err)
+}
+
+func TestNewsNamesEachRowOnce(t *testing.T) {
+	a, b := warehouse.Channel{ID: "a"}.Address(), warehouse.Channel{ID: "b"}.Address()
+	news := NewsOf([]warehouse.Entry{
+		{Head: warehouse.Head{Position: 1}, Changes: map[string][]string{a.Table.Name: {a.Key}}},
+		{Head: warehouse.Head{Position: 2}, Changes: map[string][]string{a.Table.Name: {b.Key, a.Key}}},
+	})
+	require.Equal(t, News{Head: warehouse.Head{Position: 2}, Changed: []warehouse.Address{a, b}}, news)
+}

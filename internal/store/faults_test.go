@@ -1,0 +1,123 @@
+package store_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/entrepot-inventory/entrepot/internal/store"
+	"github.com/entrepot-inventory/entrepot/internal/testservers"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// throughRelay opens a database by way of a network that can fail, and that can read what is sent.
+func throughRelay(t *testing.T, location string) (*store.Store, *testservers.Relay) {
+	t.Helper()
+	if strings.HasPrefix(location, "mysql") {
+		location += "?tls=false"
+	}
+	relay, err := testservers.NewRelay(location, 0)
+	require.NoError(t, err)
+	t.Cleanup(relay.Close)
+	return openStore(t, relay.URL), relay
+}
+
+// writeWithinAttempts waits for the head no longer than a committer would.
+func writeWithinAttempts(t *testing.T, db *store.Store, writes ...warehouse.Write) {
+	t.Helper()
+	err := tryWrite(t, db, nil, writes...)
+	for attempt := 1; errors.Is(err, store.ErrConflict) && attempt < 5; attempt++ {
+		err = tryWrite(t, db, nil, writes...)
+	}
+	require.NoError(t, err)
+}
+
+func TestFaultsBetweenNodeAndServer(t *testing.T) {
+	t.Parallel()
+	testservers.OnServers(t, func(t *testing.T, location string) {
+		healthy := openStore(t, location)
+		faulty, relay := throughRelay(t, location)
+
+		t.Run("a batch sees the other node's entries", func(t *testing.T) {
+			for _, behind := range []int{0, 1, 7, 8, 9} {
+				write(t, faulty)
+				seen := headOf(t, faulty).Position
+				for range behind {
+					write(t, healthy)
+				}
+				want, err := healthy.Entries(t.Context(), seen, 100)
+				require.NoError(t, err)
+				batch, err := faulty.Begin(t.Context())
+				require.NoError(t, err)
+				entries, err := batch.Entries(t.Context(), seen, 100)
+				batch.Rollback()
+				require.NoError(t, err)
+				require.Equal(t, want, entries)
+			}
+		})
+
+		t.Run("the reply to a commit is lost", func(t *testing.T) {
+			row, batchesBefore := warehouse.Request{Key: "reply-lost"}, headOf(t, healthy).Position
+			write(t, faulty, inserted(warehouse.Request{Key: "prepares the statements"}))
+			marker := map[bool]string{true: "COMMIT", false: row.Key}[strings.HasPrefix(location, "mysql")]
+			relay.HangUp.Store(new(func(sent []byte) bool { return bytes.Contains(sent, []byte(marker)) }))
+			require.ErrorIs(t, tryWrite(t, faulty, nil, inserted(row)), store.ErrUnknownOutcome)
+			relay.HangUp.Store(nil)
+			write(t, faulty)
+			requireWritten(t, faulty, inserted(row))
+			require.Equal(t, batchesBefore+3, headOf(t, healthy).Position)
+		})
+
+		t.Run("a node freezes with a batch half sent", func(t *testing.T) {
+			row, frozen := warehouse.Request{Key: "half-sent"}, make(chan struct{})
+			relay.Pass.Store(new(func(sent []byte) int {
+				if !bytes.Contains(sent, []byte(row.Key)) {
+					return len(sent)
+				}
+				close(frozen)
+				return len(sent) * 3 / 4
+			}))
+			outcome := make(chan error, 1)
+			go func() { outcome <- tryWrite(t, faulty, nil, inserted(row)) }()
+			<-frozen
+			relay.Pass.Store(nil)
+			writeWithinAttempts(t, healthy)
+			require.Error(t, <-outcome)
+			requireRows(t, faulty, store.Rows{row.Address(): nil})
+		})
+	})
+}
+
+func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "entrepot.db")
+	db := openStore(t, path)
+	var pages int
+	require.NoError(t, db.SQL().QueryRowContext(t.Context(), "PRAGMA page_count").Scan(&pages))
+	execute(t, db, fmt.Sprint("PRAGMA max_page_count = ", pages+40))
+
+	var (
+		want = store.Rows{}
+		row  warehouse.Callback
+		err  error
+	)
+	for err == nil && len(want) < 1000 {
+		row = warehouse.Callback{Key: fmt.Sprint(len(want)), Body: strings.Repeat("x", 10_000)}
+		err = tryWrite(t, db, nil, inserted(row))
+		want[row.Address()] = row
+	}
+	require.ErrorIs(t, err, store.ErrFull)
+	require.Greater(t, len(want), 1)
+	want[row.Address()] = nil
+	requireRows(t, db, want)
+	requireRows(t, openStore(t, path), want)
+
+	execute(t, db, "PRAGMA max_page_count = 1000000")
+	write(t, db, inserted(row))
+	require.EqualValues(t, len(want), headOf(t, db).Position)
+}
