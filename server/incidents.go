@@ -1,27 +1,71 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/reconciler"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// ReconcilerConfig is part of Config.
-type ReconcilerConfig struct{}
+const (
+	defaultWindow  = 5 * time.Second
+	shortestWindow = 10 * time.Millisecond
+	longestWindow  = time.Minute
+)
+
+// ReconcilerConfig says how the ledger is checked, and where the shop's events come from.
+type ReconcilerConfig struct {
+	ReconcileWindow time.Duration `default:"5s" help:"The length of the reconciler's windows, and how late a shop's event may be."`
+	NoReconciler    bool          `help:"Check nothing and raise no incidents. Give it to every node or to none."`
+	EventsTopic     string        `placeholder:"TOPIC" help:"A Kafka topic, on the brokers of --kafka, that holds the shop's events as JSON."`
+}
 
 type incidentService struct {
 	pb.UnimplementedIncidentServiceServer
 	*Server
+	reconciler *reconciler.Reconciler
 }
 
 func (s *Server) addIncidents(context.Context) error {
-	register(s, &pb.IncidentService_ServiceDesc, incidentService{Server: s}, pb.NewIncidentServiceClient, pb.RegisterIncidentServiceHandlerClient, map[string]rights{
+	window := cmp.Or(s.config.ReconcileWindow, defaultWindow)
+	if window < shortestWindow || window > longestWindow {
+		return fmt.Errorf("--reconcile-window is %v: use from %v to %v", window, shortestWindow, longestWindow)
+	}
+	if s.config.EventsTopic != "" && len(s.config.Kafka) == 0 {
+		return errors.New("--events-topic needs brokers: name them with --kafka")
+	}
+	service := incidentService{Server: s, reconciler: reconciler.New(reconciler.Config{
+		Store: s.store, Committer: s.committer, Cache: s.cache, Log: s.log,
+		Window: window, OversoldGrace: s.config.OversoldGrace, Retention: retention, RepairGate: s.repairGate,
+	})}
+	register(s, &pb.IncidentService_ServiceDesc, service, pb.NewIncidentServiceClient, pb.RegisterIncidentServiceHandlerClient, map[string]rights{
 		"ListIncidents": reader, "GetIncident": reader, "AcknowledgeIncident": admin,
 		"FreezeLevel": admin, "RebuildLevel": admin, "RecordShopEvents": admin,
 	})
+	s.onLeader("prune the shop's events", time.Hour, service.reconciler.Prune)
+	if s.config.EventsTopic != "" {
+		s.every("read the shop's events", time.Second, service.consumeShopEvents)
+	}
+	if !s.config.NoReconciler {
+		s.onLeader("reconcile", 0, service.reconciler.NextWindow)
+		s.onLeader("sweep the levels", window, service.reconciler.Sweep)
+		s.every("watch for a rewound ledger", window, service.reconciler.NoticeRewind)
+	}
 	return nil
+}
+
+func (s *Server) repairGate(ctx context.Context) ([]warehouse.Sighting, error) {
+	drifts, err := s.repairRedis(ctx)
+	return each(drifts, func(drift redisDrift) warehouse.Sighting {
+		fault := warehouse.Fault{Kind: warehouse.GateDrift, Place: warehouse.Place{SKU: drift.SKU}, Reference: warehouse.ID(drift.Sale)}
+		return warehouse.Sighting{Fault: fault, Summary: drift.Summary}
+	}), err
 }
 
 func (s incidentService) ListIncidents(ctx context.Context, r *pb.ListIncidentsRequest) (*pb.ListIncidentsResponse, error) {
@@ -46,6 +90,19 @@ func (s incidentService) AcknowledgeIncident(ctx context.Context, r *pb.Acknowle
 
 func (s incidentService) FreezeLevel(ctx context.Context, r *pb.FreezeLevelRequest) (*pb.Level, error) {
 	return submit(ctx, s.Server, r, warehouse.Freeze{GetLevel: levelOf(r)}, showLevel)
+}
+
+func (s incidentService) RebuildLevel(ctx context.Context, r *pb.RebuildLevelRequest) (*pb.RebuildLevelResponse, error) {
+	level, err := ask(ctx, s.Server, levelOf(r))
+	if err != nil {
+		return nil, err
+	}
+	rebuilt, err := s.reconciler.Rebuild(ctx, level.Place, r.GetDryRun())
+	return &pb.RebuildLevelResponse{
+		Before:   showFigures(warehouse.LevelFigures{Place: level.Place, Quantities: rebuilt.Before}),
+		After:    showFigures(warehouse.LevelFigures{Place: level.Place, Quantities: rebuilt.After}),
+		Findings: rebuilt.Findings,
+	}, err
 }
 
 func showIncident(i warehouse.Incident) *pb.Incident {

@@ -27,6 +27,18 @@ func (q Quantities) Minus(other Quantities) Quantities {
 	}
 }
 
+// Plus returns the sum of each figure and the other's.
+func (q Quantities) Plus(other Quantities) Quantities { return q.Minus(Quantities{}.Minus(other)) }
+
+// Distance is the most by which any figure differs from the other's.
+func (q Quantities) Distance(other Quantities) (units int64) {
+	d := q.Minus(other)
+	for _, excess := range [...]int64{d.InTransit, d.Available, d.Reserved, d.Committed, d.Picking, d.Damaged} {
+		units = max(units, excess, -excess)
+	}
+	return units
+}
+
 // Rebuild makes a level the sum of its movements again, lets it sell, and resolves its incident. It is the one change
 // of a quantity that is no movement, because it undoes a change that was none.
 type Rebuild struct {

@@ -37,17 +37,21 @@ const (
 
 // Fault is the cause of an incident. One with a reference is known by that alone, and otherwise by its place.
 type Fault struct {
-	Kind IncidentKind `json:"kind"`
+	Kind IncidentKind
 	Place
-	Reference ID `json:"reference"`
+	Reference ID
 }
+
+// OpenDocuments is the reference of a level that equals its movements, but not its open reservations and inbounds.
+const OpenDocuments ID = "open documents"
 
 // Key is the same for every sighting of one fault.
 func (f Fault) Key() string {
-	if f.Reference != "" {
-		return string(f.Kind) + " " + f.Reference.Key()
+	key := string(f.Kind) + " " + f.Reference.Key()
+	if f.Reference == "" || f.Kind == LedgerMismatch && f.Reference == OpenDocuments {
+		key += keySeparator + f.Place.Key()
 	}
-	return string(f.Kind) + keySeparator + f.Place.Key()
+	return key
 }
 
 // freezes says whether the fault is that a level's figures cannot be trusted.
@@ -60,11 +64,13 @@ var (
 
 // Incident is a fault from when it is first seen until it is gone.
 type Incident struct {
-	ID ID `json:"id"`
-	Fault
-	Severity Severity      `json:"severity"`
-	State    IncidentState `json:"state"`
-	Summary  string        `json:"summary"`
+	ID   ID           `json:"id"`
+	Kind IncidentKind `json:"kind"`
+	Place
+	Reference ID            `json:"reference"`
+	Severity  Severity      `json:"severity"`
+	State     IncidentState `json:"state"`
+	Summary   string        `json:"summary"`
 	// Gap is by how many units the figures differ.
 	Gap          int64           `json:"gap"`
 	Context      IncidentContext `json:"context"`
@@ -77,6 +83,9 @@ type Incident struct {
 
 // Address implements Row.
 func (i Incident) Address() Address { return Address{incidents, i.ID.Key()} }
+
+// Fault returns the incident's cause.
+func (i Incident) Fault() Fault { return Fault{i.Kind, i.Place, i.Reference} }
 
 // IncidentContext is how things stood when an incident was raised.
 type IncidentContext struct {
@@ -169,7 +178,7 @@ func (tx *Tx) raise(s Sighting) {
 		}
 	}
 	if !found || incident.SKU == "" && s.SKU != "" {
-		incident.Fault, incident.Context = s.Fault, s.Context
+		incident.Kind, incident.Place, incident.Reference, incident.Context = s.Kind, s.Place, s.Reference, s.Context
 	}
 	if s.Severity == P0 && incident.Severity != P0 {
 		incident.Severity, incident.State = P0, IncidentOpen

@@ -1,6 +1,9 @@
 package warehouse
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // ShopEventType says what the shop has done.
 type ShopEventType string
@@ -54,4 +57,18 @@ func (e ShopEvent) Checked(now Time, counted bool) (ShopEvent, error) {
 	}
 	e.OccurTime = cmp.Or(occurred, now)
 	return e, err
+}
+
+// WindowEnd returns the end of the window that a time falls in.
+func WindowEnd(t Time, window time.Duration) Time {
+	return (t - t%Time(window.Microseconds())).Add(window)
+}
+
+// Due returns when the event is to be tied: a window after its own has ended. One that arrives later than that is
+// given a window too, so that those that were held up with it can arrive.
+func (e ShopEvent) Due(arrived Time, window time.Duration) Time {
+	if due := WindowEnd(e.OccurTime, window).Add(window); due > arrived {
+		return due
+	}
+	return arrived.Add(window)
 }

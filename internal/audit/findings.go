@@ -33,17 +33,23 @@ func (f *findings) add(place warehouse.Place, sequence int64, format string, arg
 type account struct {
 	// moved sums its movements. documents sums its open reservations and inbounds.
 	moved, documents warehouse.Quantities
-	// drifted keeps one break in available_after from being found again at each later movement.
-	drifted bool
+	// last is its latest movement, and drift the latest whose available_after did not follow from the one before.
+	last  int64
+	drift drift
+}
+
+// drift is a movement that left more available than the movements up to it come to, or less.
+type drift struct {
+	previous, sequence int64
+	excess, wanted     int64
 }
 
 func (f *findings) replay(a *account, m warehouse.Movement) {
 	a.moved.Apply(m.From, m.To, m.Quantity)
-	drifted := a.moved.Available != m.AvailableAfter
-	if drifted && !a.drifted {
-		f.add(m.Place, m.Sequence, "movement %d leaves %d available, but the movements up to it come to %d", m.Sequence, m.AvailableAfter, a.moved.Available)
+	if excess := m.AvailableAfter - a.moved.Available; excess != a.drift.excess {
+		a.drift = drift{a.last, m.Sequence, excess, a.moved.Available}
 	}
-	a.drifted = drifted
+	a.last = m.Sequence
 }
 
 func (a *account) addAllocation(allocation warehouse.Allocation) {
@@ -71,5 +77,9 @@ func (f *findings) compare(level warehouse.Level, a account) {
 		if figure.stored != figure.wanted {
 			f.add(level.Place, 0, "%s is %d, but its %s come to %d", figure.state, figure.stored, figure.source, figure.wanted)
 		}
+	}
+	// Movements never change, so a level that has been rebuilt keeps its drift for good. It is then no longer a fault.
+	if d := a.drift; d.excess != 0 && level.Available != a.moved.Available {
+		f.add(level.Place, d.sequence, "movement %d leaves %d available, but the movements up to it come to %d", d.sequence, d.wanted+d.excess, d.wanted)
 	}
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"slices"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -11,17 +10,39 @@ import (
 // documentsAtOnce bounds the memory that a level's orders take while they are checked.
 const documentsAtOnce = 200
 
-// Level checks one level, whose names are stored spellings. It starts from the level's checkpoint, which it then
-// moves up to the oldest order or inbound that is still open, so the work does not grow with history.
+// Replay is a level beside its movements, at one moment.
+type Replay struct {
+	Place         warehouse.Place
+	Head          warehouse.Head
+	Stored, Moved warehouse.Quantities
+	// Undocumented is by how many units its movements differ from its open reservations and inbounds.
+	Undocumented int64
+	// If Stored and Moved differ, they parted after the sequence SoundThrough, and no later than WrongBy.
+	SoundThrough, WrongBy int64
+	Findings              []Finding
+}
+
+// Level returns the findings of Documents.
 func Level(ctx context.Context, db *store.Store, place warehouse.Place) ([]Finding, error) {
-	check := levelCheck{place: place, seen: map[warehouse.Address]bool{}}
-	if err := db.Snapshot(ctx, func(reader *store.Reader) error { return check.run(ctx, reader) }); err != nil {
-		return nil, err
+	replay, err := Documents(ctx, db, place)
+	return replay.Findings, err
+}
+
+// Documents checks one level, whose names are stored spellings, against its movements and its open reservations and
+// inbounds. It starts from the level's checkpoint, which it then moves up to the oldest of those, so the work does
+// not grow with history.
+func Documents(ctx context.Context, db *store.Store, place warehouse.Place) (Replay, error) {
+	check := levelCheck{place: place, open: map[warehouse.Address]bool{}}
+	replay, err := check.run(ctx, db)
+	if err != nil || len(replay.Findings) > 0 || check.next == check.start {
+		return replay, err
 	}
-	if len(check.findings) > 0 || check.next == check.start {
-		return check.findings, nil
-	}
-	return nil, db.SaveCheckpoint(ctx, place, check.next)
+	return replay, db.SaveCheckpoint(ctx, place, check.next)
+}
+
+// Movements checks one level against its movements alone, which takes a fraction of the time.
+func Movements(ctx context.Context, db *store.Store, place warehouse.Place) (Replay, error) {
+	return (&levelCheck{place: place}).run(ctx, db)
 }
 
 type levelCheck struct {
@@ -29,8 +50,9 @@ type levelCheck struct {
 	account
 	place       warehouse.Place
 	start, next store.Checkpoint
-	seen        map[warehouse.Address]bool
-	// named holds each document that the movements name, with the level as it was just before the first of them.
+	// open holds the documents that have been counted. It is nil if documents are not checked.
+	open map[warehouse.Address]bool
+	// named holds documents that are yet to be read, each with the level as it was just before the movement naming it.
 	named []namedDocument
 }
 
@@ -39,33 +61,63 @@ type namedDocument struct {
 	before  store.Checkpoint
 }
 
-func (c *levelCheck) run(ctx context.Context, reader *store.Reader) (err error) {
+func (c *levelCheck) run(ctx context.Context, db *store.Store) (Replay, error) {
+	replay, level := Replay{Place: c.place}, warehouse.Level{Place: c.place}
+	err := db.Snapshot(ctx, func(reader *store.Reader) (err error) {
+		if replay.Head, err = reader.Head(ctx); err != nil {
+			return err
+		}
+		rows, err := reader.Load(ctx, []warehouse.Address{level.Address()})
+		if err != nil {
+			return err
+		}
+		if stored, found := rows[level.Address()].(warehouse.Level); found {
+			level = stored
+		}
+		return c.addMovements(ctx, reader)
+	})
+	if err != nil {
+		return Replay{}, err
+	}
+	if c.open == nil {
+		c.documents = level.Quantities
+	}
+	c.compare(level, c.account)
+	c.documents.Available, c.documents.Damaged = c.moved.Available, c.moved.Damaged
+	replay.Stored, replay.Moved, replay.Undocumented, replay.Findings = level.Quantities, c.moved, c.documents.Distance(c.moved), c.findings
+	switch excess := level.Available - c.moved.Available; excess {
+	case 0:
+		replay.SoundThrough, replay.WrongBy = c.start.Sequence, replay.Head.Sequence
+	case c.drift.excess:
+		replay.SoundThrough, replay.WrongBy = c.drift.previous, c.drift.sequence
+	default:
+		replay.SoundThrough, replay.WrongBy = c.last, replay.Head.Sequence
+	}
+	return replay, nil
+}
+
+func (c *levelCheck) addMovements(ctx context.Context, reader *store.Reader) (err error) {
 	if c.start, err = reader.Checkpoint(ctx, c.place); err != nil {
 		return err
 	}
-	c.next, c.moved = c.start, c.start.Quantities
+	c.moved, c.last = c.start.Quantities, c.start.Sequence
 	for m, err := range store.All(ctx, reader.Movements, store.MovementFilter{Place: c.place, After: c.start.Sequence}) {
 		if err != nil {
 			return err
 		}
-		if address, opens := documentOf(m); opens && !c.seen[address] {
-			c.seen[address] = true
-			c.named = append(c.named, namedDocument{address, c.next})
+		if address, opens := documentOf(m); opens && c.open != nil && !c.open[address] {
+			c.named = append(c.named, namedDocument{address, store.Checkpoint{Sequence: c.last, Quantities: c.moved}})
 		}
-		c.replay(&c.account, m)
-		c.next = store.Checkpoint{Sequence: m.Sequence, Quantities: c.moved}
-	}
-	for some := range slices.Chunk(c.named, documentsAtOnce) {
-		if err := c.addDocuments(ctx, reader, some); err != nil {
-			return err
+		if c.replay(&c.account, m); len(c.named) == documentsAtOnce {
+			if err := c.addDocuments(ctx, reader); err != nil {
+				return err
+			}
 		}
 	}
-	level := warehouse.Level{Place: c.place}
-	rows, err := reader.Load(ctx, []warehouse.Address{level.Address()})
-	if stored, found := rows[level.Address()].(warehouse.Level); found {
-		level = stored
+	err = c.addDocuments(ctx, reader)
+	if len(c.open) == 0 {
+		c.next = store.Checkpoint{Sequence: c.last, Quantities: c.moved}
 	}
-	c.compare(level, c.account)
 	return err
 }
 
@@ -81,13 +133,18 @@ func documentOf(m warehouse.Movement) (warehouse.Address, bool) {
 	}
 }
 
-func (c *levelCheck) addDocuments(ctx context.Context, reader *store.Reader, documents []namedDocument) error {
+func (c *levelCheck) addDocuments(ctx context.Context, reader *store.Reader) error {
+	documents := c.named
+	c.named = c.named[:0]
 	addresses := make([]warehouse.Address, len(documents))
 	for i, document := range documents {
 		addresses[i] = document.address
 	}
 	rows, err := reader.Load(ctx, addresses)
 	for _, document := range documents {
+		if c.open[document.address] {
+			continue
+		}
 		before := c.documents
 		switch row := rows[document.address].(type) {
 		case warehouse.Reservation:
@@ -103,8 +160,10 @@ func (c *levelCheck) addDocuments(ctx context.Context, reader *store.Reader, doc
 				}
 			}
 		}
-		if c.documents != before && document.before.Sequence < c.next.Sequence {
-			c.next = document.before
+		if c.documents != before {
+			if c.open[document.address] = true; len(c.open) == 1 {
+				c.next = document.before
+			}
 		}
 	}
 	return err

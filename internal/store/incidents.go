@@ -28,10 +28,10 @@ func (r *Reader) Incidents(ctx context.Context, filter IncidentFilter, page Page
 	return newestFirst(ctx, query, page, func(i warehouse.Incident) warehouse.Time { return i.CreateTime })
 }
 
-// UnresolvedIncidents returns the open and acknowledged incidents of a kind, without their context and note.
+// UnresolvedIncidents returns the open and acknowledged incidents of a kind or of all, without their context and note.
 func (r *Reader) UnresolvedIncidents(ctx context.Context, kind warehouse.IncidentKind) (rows []warehouse.Incident, err error) {
 	err = r.client.Incident.Query().
-		Where(incident.StateIn(string(warehouse.IncidentOpen), string(warehouse.IncidentAcknowledged)), incident.Kind(string(kind))).
+		Where(incident.StateIn(string(warehouse.IncidentOpen), string(warehouse.IncidentAcknowledged)), equal(incident.FieldKind, kind)).
 		Select(
 			incident.FieldID, incident.FieldKind, incident.FieldSku, incident.FieldWarehouse, incident.FieldReference,
 			incident.FieldSeverity, incident.FieldState, incident.FieldSummary, incident.FieldGap, incident.FieldCreateTime,

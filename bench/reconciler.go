@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/reconciler"
+	"github.com/entrepot-inventory/entrepot/internal/store"
+)
+
+func init() {
+	scenarios["reconciler"] = func(ctx context.Context, b *bench) error {
+		// A turn must hold several of the reconciler's windows, or it would measure none of its work.
+		long := *b
+		long.Duration = 5 * b.Duration
+		for _, skus := range []int{1, b.scaled(manySKUs)} {
+			var lag time.Duration
+			found, err := long.compare(ctx,
+				long.reserving(fmt.Sprintf("reconciler off, %d SKUs", skus), onSQLite, skus, b.Callers, "--no-reconciler"),
+				contender{fmt.Sprintf("reconciler on, %d SKUs", skus), func(ctx context.Context) (sample, error) { return long.reserveReconciled(ctx, skus, &lag) }},
+			)
+			if err != nil {
+				return err
+			}
+			ratio("the rate with the reconciler off", found[1].rate, found[0].rate)
+			fmt.Printf("%6.1f s  the most that it was behind the head\n", lag.Seconds())
+		}
+		return nil
+	}
+}
+
+// reserveReconciled is a turn with the reconciler on. It raises lag to the most that the reconciler was behind.
+func (b *bench) reserveReconciled(ctx context.Context, skus int, lag *time.Duration) (sample, error) {
+	path, remove, err := b.newSQLite()
+	if err != nil {
+		return sample{}, err
+	}
+	defer remove()
+	n, err := b.startNode(ctx, path)
+	if err != nil {
+		return sample{}, err
+	}
+	defer n.close()
+	names := skuNames(skus)
+	if err := n.buy(ctx, names, ample, "12.50"); err != nil {
+		return sample{}, err
+	}
+	done, watched := make(chan struct{}), make(chan error)
+	go func() { watched <- watchLag(ctx, path, done, lag) }()
+	measured, err := b.placeOrders(ctx, n.storefrontKey, names, b.Callers, n.conn)
+	measured.memory = n.peakMemory()
+	close(done)
+	if err := errors.Join(err, <-watched); err != nil {
+		return measured, err
+	}
+	mismatches, err := pb.NewIncidentServiceClient(n.conn).ListIncidents(asAdmin(ctx), &pb.ListIncidentsRequest{Kind: pb.Incident_LEDGER_MISMATCH})
+	if len(mismatches.GetIncidents()) > 0 {
+		err = fmt.Errorf("a healthy ledger raised an incident: %s", mismatches.GetIncidents()[0].GetSummary())
+	}
+	return measured, errors.Join(err, n.check(ctx, measured.calls))
+}
+
+// watchLag samples the age of the oldest batch that the reconciler has not checked.
+func watchLag(ctx context.Context, path string, done <-chan struct{}, most *time.Duration) error {
+	db, err := store.OpenExisting(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = db.Close() }()
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-time.After(100 * time.Millisecond):
+		}
+		cursor, _, err := db.Cursor(ctx, reconciler.Name)
+		if err != nil {
+			return err
+		}
+		unchecked, err := db.Entries(ctx, cursor.Position, 1)
+		if err != nil {
+			return err
+		}
+		if len(unchecked) > 0 {
+			*most = max(*most, time.Since(unchecked[0].Time.Time()))
+		}
+	}
+}
