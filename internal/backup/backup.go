@@ -27,7 +27,9 @@ type Result struct {
 }
 
 // Move copies a shop that no node is serving into an empty database. The source stays as it is.
-func Move(ctx context.Context, from, to string) (Result, error) { return transfer(ctx, from, to, atRest) }
+func Move(ctx context.Context, from, to string) (Result, error) {
+	return transfer(ctx, from, to, atRest)
+}
 
 // Restore copies a backup into an empty database.
 func Restore(ctx context.Context, file, to string) (Result, error) {
