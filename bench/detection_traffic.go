@@ -118,7 +118,7 @@ func simulateWeek(ctx context.Context, seed uint64, windows int) (*simulatedWeek
 // dailyShape is quiet at night, with a peak at noon and a higher one in the evening.
 func dailyShape(window int) float64 {
 	hour := float64(window%windowsInDay) / float64(windowsInHour)
-	peak := func(at, width float64) float64 { return math.Exp(-math.Pow((hour-at)/width, 2)) }
+	peak := func(at, width float64) float64 { return math.Exp(-(hour - at) * (hour - at) / (width * width)) }
 	return 0.2 + 2*peak(12.5, 1.5) + 4*peak(20.5, 1.5)
 }
 
