@@ -130,7 +130,9 @@ func (s saleService) UnbarBuyer(ctx context.Context, r *pb.UnbarBuyerRequest) (*
 }
 
 func (s saleService) ListBarredBuyers(ctx context.Context, r *pb.ListBarredBuyersRequest) (*pb.ListBarredBuyersResponse, error) {
-	rows, next, err := list(r, func(page store.Page) (store.Listing[warehouse.BarredBuyer], error) { return s.store.BarredBuyers(ctx, page) })
+	rows, next, err := list(r, func(page store.Page) (store.Listing[warehouse.BarredBuyer], error) {
+		return s.store.BarredBuyers(ctx, page)
+	})
 	return &pb.ListBarredBuyersResponse{Buyers: each(rows, showBarredBuyer), NextPageToken: next}, err
 }
 
