@@ -78,6 +78,9 @@ func Run[A any](tx *Tx, envelope Envelope, command Command[A]) (answer A, err er
 	if err != nil {
 		return answer, err
 	}
+	if !envelope.DryRun {
+		tx.book(tx.movements[mark.movements:])
+	}
 	if envelope.Callback != nil {
 		tx.noteApplied(*envelope.Callback, before)
 	}

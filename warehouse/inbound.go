@@ -44,6 +44,7 @@ type InboundLine struct {
 	Line
 	Received int64 `json:"received,omitempty"`
 	Damaged  int64 `json:"damaged,omitempty"`
+	SentBack int64 `json:"sent_back,omitempty"`
 	UnitCost Money `json:"unit_cost,omitempty"`
 	// Value is the exact price of all Quantity, where UnitCost is an average of repeated lines or a carton's share.
 	Value Money `json:"value,omitempty"`
@@ -51,6 +52,15 @@ type InboundLine struct {
 
 // Owed is what an open inbound has yet to deliver.
 func (l InboundLine) Owed() int64 { return max(0, l.Quantity-l.Received-l.Damaged) }
+
+// positions returns where each SKU is among the lines.
+func (i Inbound) positions() map[Name]int {
+	positions := make(map[Name]int, len(i.Lines))
+	for at, line := range i.Lines {
+		positions[line.SKU] = at
+	}
+	return positions
+}
 
 // why describes a movement of one of the inbound's lines.
 func (i Inbound) why(cause Cause, line InboundLine, occurred Time) why {

@@ -168,8 +168,12 @@ func (tx *Tx) record(level *Level, from, to State, quantity int64, why why) {
 	movement := Movement{
 		Sequence: tx.sequence() + 1, Place: level.Place, From: from, To: to, Quantity: quantity,
 		AvailableAfter: level.Available, Cause: why.cause, Reason: why.reason, Reference: why.reference,
-		Actor: tx.envelope.Caller.Name, UnitCost: cmp.Or(why.unitCost, tx.unitCost(level)),
+		Actor: tx.envelope.Caller.Name, UnitCost: why.unitCost,
 		OccurTime: cmp.Or(why.occurred, tx.now), CreateTime: tx.now,
+	}
+	// A movement that is booked gets the cost of its layers once its command has been decided.
+	if movement.UnitCost == "" && !tx.isBooked(&movement) {
+		movement.UnitCost = tx.unitCost(level)
 	}
 	if level.OnHand() != before.OnHand() || level.Picking != before.Picking {
 		movement.Shelf = level.Key()
@@ -179,8 +183,11 @@ func (tx *Tx) record(level *Level, from, to State, quantity int64, why why) {
 }
 
 func (tx *Tx) unitCost(level *Level) Money {
+	if cost := cmp.Or(level.BookCost, level.UnitCost); cost != "" {
+		return cost
+	}
 	sku, _ := get(tx, SKU{Code: level.SKU})
-	return cmp.Or(level.UnitCost, sku.UnitCost)
+	return sku.UnitCost
 }
 
 // signedMove returns the movement that changes what is available by delta.

@@ -29,8 +29,29 @@ func MoneyOf(amount decimal.Decimal) Money {
 
 // Decimal returns the amount for arithmetic. An unknown amount is zero.
 func (m Money) Decimal() decimal.Decimal {
+	if m == "" {
+		return decimal.Decimal{}
+	}
 	amount, _ := decimal.NewFromString(string(m))
 	return amount
+}
+
+// plus and minus skip the allocations of adding zero, which most figures of most entries are.
+func plus(a, b decimal.Decimal) decimal.Decimal {
+	switch {
+	case b.IsZero():
+		return a
+	case a.IsZero():
+		return b
+	}
+	return a.Add(b)
+}
+
+func minus(a, b decimal.Decimal) decimal.Decimal {
+	if b.IsZero() {
+		return a
+	}
+	return plus(a, b.Neg())
 }
 
 // signed checks a caller's amount and returns it in stored form. Unknown stays unknown.

@@ -51,10 +51,7 @@ func (c Receive) Decide(tx *Tx) error {
 		return err
 	}
 
-	positions := make(map[Name]int, len(inbound.Lines))
-	for i, line := range inbound.Lines {
-		positions[line.SKU] = i
-	}
+	positions := inbound.positions()
 	for _, arrival := range good.lines {
 		i, listed := positions[arrival.SKU]
 		if !listed {

@@ -21,13 +21,13 @@ type replay struct {
 	verdict  Verdict
 }
 
-// Ledger replays every movement from the first, at one moment and without holding up orders.
+// Ledger replays every movement and every entry of the books from the first, at one moment and without holding up orders.
 // Its memory grows with the number of levels, not of movements.
 func Ledger(ctx context.Context, db *store.Store) (Verdict, error) {
 	r := replay{accounts: map[warehouse.Place]*account{}}
 	err := db.Snapshot(ctx, func(reader *store.Reader) error {
 		r.reader = reader
-		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.levels} {
+		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.books, r.levels} {
 			if err := step(ctx); err != nil {
 				return err
 			}

@@ -1,0 +1,173 @@
+package warehouse
+
+import "cmp"
+
+// isBooked says whether a movement changes what we own, or where. A supplier's units are only ours as they ship.
+func (tx *Tx) isBooked(m *Movement) bool {
+	if m.From != Outside && m.To != Outside && m.From != InTransit {
+		return false
+	}
+	return m.Cause == CauseShip || m.Cause == CauseReturn || tx.owns(m.Warehouse)
+}
+
+func (tx *Tx) owns(id Name) bool {
+	home, _ := get(tx, Warehouse{ID: id})
+	return home.Kind != Supplier
+}
+
+// book enters one command's movements in the books, and gives each the cost of the very units that it moved.
+// It never refuses, so no rule of stock needs to know of it.
+func (tx *Tx) book(movements []Movement) {
+	var books *bookkeeper
+	for i := 0; i < len(movements); i++ {
+		m, next := &movements[i], &Movement{}
+		if !tx.isBooked(m) {
+			continue
+		}
+		if books == nil {
+			books = tx.openBooks()
+		}
+		if i+1 < len(movements) {
+			next = &movements[i+1]
+		}
+		switch {
+		case !next.offsets(m) || !tx.isBooked(next):
+			books.movement(m, next)
+		case next.From == Outside:
+			// The units that a report took for lost come back first, so that they are the ones that leave.
+			books.movement(next, m)
+			books.movement(m, next)
+			i++
+		default:
+			books.movement(m, next)
+			books.correctDown(next, false)
+			i++
+		}
+	}
+	if books != nil {
+		books.close()
+	}
+}
+
+// offsets says whether a movement is the correction for one that a report had already counted.
+func (m *Movement) offsets(counted *Movement) bool {
+	return m.Cause == CauseCorrect && counted.Cause != CauseCorrect && m.Place == counted.Place
+}
+
+func (b *bookkeeper) movement(m, next *Movement) {
+	switch in := m.From == Outside; {
+	case m.Cause == CauseShip:
+		b.ship(m)
+	case m.Cause == CauseReturn:
+		b.takeBack(m)
+	case m.Cause == CauseSendBack:
+		b.sendBack(m)
+	case m.Cause == CauseCorrect && in:
+		b.correctUp(m)
+	case m.Cause == CauseCorrect:
+		b.correctDown(m, true)
+	case m.To == InTransit:
+		b.dispatch(m)
+	case m.Cause == CauseTransfer:
+		b.transferOut(m)
+	case m.Cause == CauseReceive && in:
+		b.receiveExcess(m)
+	case m.Cause == CauseReceive:
+		b.receive(m)
+	case m.Cause == CauseClose && in:
+		b.returnToSource(m)
+	case m.Cause == CauseClose:
+		b.giveUp(m, next.Cause == CauseClose && next.From == Outside)
+	case in:
+		b.find(m)
+	default:
+		b.lose(m, b.takeOut(m.Place, m.Quantity, Debt{}))
+	}
+	b.settle(m.Place)
+}
+
+// entryFor starts the entry of a movement of some layers, and returns what they are worth.
+func entryFor(m *Movement, layers []Layer) (BookEntry, Amount) {
+	sum := worth(layers)
+	m.UnitCost = unitCostOf(layers, sum)
+	entry := BookEntry{Place: m.Place, Cause: m.Cause, Reference: m.Reference, Sequence: m.Sequence}
+	if m.Cause != CauseShip && (len(layers) != 1 || layers[0].Legs != nil) {
+		entry.Layers = layers
+	}
+	return entry, sum
+}
+
+// newLayer puts units that come from no lot on the shelf.
+func (b *bookkeeper) newLayer(m *Movement, units int64) Layer {
+	layer := Layer{Units: units, UnitCost: m.UnitCost, Found: m.Cause == CauseCorrect}
+	if layer.UnitCost == "" {
+		layer.UnitCost = b.latestCost(m.Place)
+	}
+	layers := &b.holding(m.Place).Layers
+	layers.noteCost(m.UnitCost)
+	layers.Shelf.add(layer)
+	return layer
+}
+
+func (b *bookkeeper) find(m *Movement) { b.gain(m, []Layer{b.newLayer(m, m.Quantity)}) }
+
+func (b *bookkeeper) gain(m *Movement, found []Layer) {
+	entry, sum := entryFor(m, found)
+	entry.Adjusted = sum
+	b.enter(entry)
+}
+
+func (b *bookkeeper) lose(m *Movement, lost []Layer) {
+	b.tx.locate(m.Place, lost, true)
+	entry, sum := entryFor(m, lost)
+	entry.Adjusted = sum.negated()
+	if m.From == InTransit {
+		entry.InTransit = entry.Adjusted
+	}
+	b.enter(entry)
+}
+
+// correctUp brings back what corrections have taken, before it makes a new layer.
+func (b *bookkeeper) correctUp(m *Movement) {
+	layers := &b.holding(m.Place).Layers
+	found, missing := layers.Lost.take(m.Quantity, pick{newest: true})
+	for i := range found {
+		if found[i] = b.tx.current(m.SKU, found[i]); !found[i].Found {
+			layers.Shelf.putBack(found[i : i+1])
+		} else {
+			layers.Shelf.add(found[i])
+		}
+	}
+	b.tx.locate(m.Place, found, false)
+	if missing > 0 {
+		found = append(found, b.newLayer(m, missing))
+	}
+	b.gain(m, found)
+}
+
+// correctDown takes what corrections have found, before it touches other layers.
+// One that only offsets a receipt is no loss, so a later correction has nothing of it to undo.
+func (b *bookkeeper) correctDown(m *Movement, undoable bool) {
+	layers := &b.holding(m.Place).Layers
+	lost, missing := layers.Shelf.take(m.Quantity, pick{only: func(l Layer) bool { return l.Found }, newest: true})
+	lost = append(lost, b.takeOut(m.Place, missing, Debt{})...)
+	for _, layer := range lost {
+		switch last := len(layers.Lost) - 1; {
+		case !undoable || layer.Estimated:
+		case last >= 0 && layer.precedes(layers.Lost[last]):
+			layer.Units += layers.Lost[last].Units
+			layers.Lost[last] = layer
+		default:
+			layers.Lost = append(layers.Lost, layer)
+		}
+	}
+	layers.Lost = layers.Lost[max(0, len(layers.Lost)-maxLostLayers):]
+	b.lose(m, lost)
+}
+
+// listPrice is the unit cost that an operator has set for a place, or else for its SKU.
+func (tx *Tx) listPrice(place Place) Money {
+	level, _ := get(tx, Level{Place: place})
+	sku, _ := get(tx, SKU{Code: place.SKU})
+	return cmp.Or(level.UnitCost, sku.UnitCost)
+}
