@@ -2,4 +2,7 @@ package server
 
 import "context"
 
-func (s *Server) addConsole(context.Context) error { return nil }
+func (s *Server) addConsole(context.Context) error {
+	s.addSearch()
+	return nil
+}

@@ -5,6 +5,7 @@ import (
 
 	entsql "entgo.io/ent/dialect/sql"
 
+	"github.com/entrepot-inventory/entrepot/ent/alias"
 	"github.com/entrepot-inventory/entrepot/ent/apikey"
 	"github.com/entrepot-inventory/entrepot/ent/site"
 	"github.com/entrepot-inventory/entrepot/ent/sku"
@@ -21,13 +22,43 @@ func (r *Reader) Channels(ctx context.Context, page Page) (Listing[warehouse.Cha
 	return byKey[warehouse.Channel](ctx, r.client.Channel.Query(), page)
 }
 
-// SKUs lists the SKUs whose code or name holds some text, or all.
+// SKUs lists the SKUs whose code, name or aliases hold some text, or all. With a text, it may read every row.
 func (r *Reader) SKUs(ctx context.Context, search string, page Page) (Listing[warehouse.SKU], error) {
 	query := r.client.SKU.Query()
 	if search != "" {
-		query.Where(sku.Or(entsql.FieldContains(idColumn, warehouse.Name(search).Key()), sku.NameContainsFold(search)))
+		query.Where(sku.Or(entsql.FieldContains(idColumn, warehouse.Name(search).Key()), sku.NameContainsFold(search), aliased(search)))
 	}
 	return byKey[warehouse.SKU](ctx, query, page)
+}
+
+func aliased(search string) func(*entsql.Selector) {
+	return func(skus *entsql.Selector) {
+		builder := entsql.Dialect(skus.Dialect())
+		owners := builder.Select(alias.FieldSku).From(builder.Table(alias.Table))
+		alias.CodeContainsFold(search)(owners)
+		skus.Where(entsql.In(skus.C(sku.FieldCode), owners))
+	}
+}
+
+// SKUsAfter returns SKUs in the order of their keys.
+func (r *Reader) SKUsAfter(ctx context.Context, key string, limit int) ([]warehouse.SKU, error) {
+	found, err := r.SKUs(ctx, "", Page{After: key, Size: limit})
+	return found.Rows, err
+}
+
+// SKUsAt returns those of the keys' SKUs that exist, in the order asked.
+func (r *Reader) SKUsAt(ctx context.Context, keys []string) (skus []warehouse.SKU, err error) {
+	addresses := make([]warehouse.Address, len(keys))
+	for i, key := range keys {
+		addresses[i] = warehouse.Address{Table: warehouse.SKU{}.Address().Table, Key: key}
+	}
+	rows, err := r.Load(ctx, addresses)
+	for _, address := range addresses {
+		if row, found := rows[address].(warehouse.SKU); found {
+			skus = append(skus, row)
+		}
+	}
+	return skus, err
 }
 
 // Keys lists the keys of one role, or of all.
