@@ -51,9 +51,14 @@ func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 
 func (c *serveCommand) greeting(node *server.Server, example string) string {
 	currency, timeZone := node.Books()
+	console := node.URL()
+	if c.Demo || node.FirstStart() {
+		console = node.SignInLink() + "  (signs you in once, within an hour)"
+	}
 	lines := []string{
 		"Entrepot is ready.",
 		"",
+		"  Console    " + console,
 		"  REST       " + node.URL() + "  (try it at " + node.URL() + "/docs)",
 		"  gRPC       " + node.GRPCAddr(),
 		"  Books      " + currency + ", " + timeZone,

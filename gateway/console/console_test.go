@@ -1,0 +1,249 @@
+package console_test
+
+import (
+	"html"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/demo"
+	"github.com/entrepot-inventory/entrepot/internal/servertest"
+	"github.com/entrepot-inventory/entrepot/server"
+)
+
+// client is a browser without scripts.
+type client struct {
+	t    *testing.T
+	base string
+	http *http.Client
+}
+
+func newClient(t *testing.T, node *servertest.Node) client {
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	return client{t, node.URL(), &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}}
+}
+
+func signIn(t *testing.T, node *servertest.Node, key string) client {
+	c := newClient(t, node)
+	require.Equal(t, http.StatusOK, c.post("/console/sign-in", url.Values{"key": {key}}).Status)
+	return c
+}
+
+func (c client) send(method, path, body string, headers ...string) servertest.Reply {
+	c.t.Helper()
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.base+path, strings.NewReader(body))
+	require.NoError(c.t, err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := c.http.Do(request)
+	require.NoError(c.t, err)
+	defer func() { _ = response.Body.Close() }()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(c.t, err)
+	return servertest.Reply{Status: response.StatusCode, Header: response.Header, Body: string(text)}
+}
+
+func (c client) get(path string, headers ...string) servertest.Reply {
+	return c.send(http.MethodGet, path, "", headers...)
+}
+
+func (c client) post(path string, form url.Values, headers ...string) servertest.Reply {
+	return c.send(http.MethodPost, path, form.Encode(), append(headers, "Content-Type", "application/x-www-form-urlencoded", "HX-Request", "true")...)
+}
+
+func (c client) isSignedIn() bool { return strings.Contains(c.get("/").Body, "Sign out") }
+
+var (
+	formPattern    = regexp.MustCompile(`(?s)<form class="form" method="post" action="([^"]+)".*?</form>`)
+	inputPattern   = regexp.MustCompile(`<input (?:type="hidden" )?name="([^"]+)" value="([^"]*)"|<input type="checkbox" name="([^"]+)" value="([^"]*)" checked|<select name="([^"]+)"[^>]*>(?:<option value="[^"]*">[^<]*</option>)*<option value="([^"]*)" selected`)
+	problemPattern = regexp.MustCompile(`(?s)<div class="problem".*?</div>`)
+	linkPattern    = regexp.MustCompile(`<a [^>]*href="(/[^"]*)"`)
+)
+
+// form returns the first form on a page whose address ends in a call's name and which holds some text, with its inputs as they stand.
+func (c client) form(page, call, holding string) (path string, inputs url.Values) {
+	c.t.Helper()
+	for _, found := range formPattern.FindAllStringSubmatch(c.get(page).Body, -1) {
+		if strings.HasSuffix(found[1], call) && strings.Contains(found[0], holding) {
+			inputs = url.Values{}
+			for _, m := range inputPattern.FindAllStringSubmatch(found[0], -1) {
+				inputs.Add(m[1]+m[3]+m[5], html.UnescapeString(m[2]+m[4]+m[6]))
+			}
+			return found[1], inputs
+		}
+	}
+	require.FailNow(c.t, "no such form", "%s on %s", call, page)
+	return "", nil
+}
+
+// submit fills a form in, with names and values in turn.
+func (c client) submit(page, call string, typed ...string) servertest.Reply {
+	c.t.Helper()
+	path, inputs := c.form(page, call, "")
+	for i := 0; i < len(typed); i += 2 {
+		inputs.Set(typed[i], typed[i+1])
+	}
+	return c.post(path, inputs)
+}
+
+func TestTheCookieCarriesTheKeysRightsOnAnyNodeUntilItIsRevoked(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("sz", "MUG", 5)
+	key := servertest.Call(t, node.Keys.CreateKey, &pb.CreateKeyRequest{Name: "auditor", Role: pb.Key_READER})
+	c := newClient(t, node)
+	require.Contains(t, c.post("/console/sign-in", url.Values{"key": {"钥匙"}}).Body, "This key is not known")
+	entered := c.post("/console/sign-in", url.Values{"key": {key.GetSecret()}, "next": {"//elsewhere.example"}})
+	require.Equal(t, "/", entered.Header.Get("HX-Redirect"))
+	require.Regexp(t, `HttpOnly; SameSite=Lax`, entered.Header.Get("Set-Cookie"))
+
+	page := c.get("/console/sku?id=MUG")
+	require.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'")
+	require.NotContains(t, page.Body, "AdjustStock")
+	adjustment := url.Values{"request_id": {"r"}, "warehouse": {"sz"}, "sku": {"MUG"}, "delta": {"1"}}
+	require.Equal(t, http.StatusForbidden, c.post("/console/call"+pb.StockService_AdjustStock_FullMethodName, adjustment).Status)
+	require.Equal(t, "UNAUTHENTICATED", c.get("/v1/stock/MUG").Reason())
+
+	onOther := c
+	onOther.base = servertest.Start(t, servertest.On(node.Config.DB)).URL()
+	require.True(t, onOther.isSignedIn())
+	servertest.Call(t, node.Keys.RevokeKey, &pb.RevokeKeyRequest{Id: key.GetId()})
+	require.False(t, c.isSignedIn())
+	servertest.Eventually(t, "the other node has signed it out", func() bool { return !onOther.isSignedIn() })
+}
+
+func TestASignInLinkWorksOnce(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	require.True(t, node.FirstStart())
+	require.False(t, servertest.Start(t, servertest.On(node.Config.DB)).FirstStart())
+	first, second := newClient(t, node), newClient(t, node)
+	second.get("/console/enter")
+	link := strings.TrimPrefix(node.SignInLink(), node.URL())
+	second.get(link + "X")
+	first.get(link)
+	require.Contains(t, second.get(link).Body, "has been used")
+	require.True(t, first.isSignedIn())
+	require.False(t, second.isSignedIn())
+}
+
+func TestAFormAppliesOnceAndOnlyFromItsOwnSite(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t, func(c *server.Config) { c.CORSOrigins = []string{"*"} }).Warehouses()
+	node.Adjust("sz", "MUG", 5)
+	c := signIn(t, node, servertest.AdminKey)
+	path, inputs := c.form("/console/sku?id=MUG", "AdjustStock", "")
+	inputs.Set("delta", "1.5")
+	require.Contains(t, c.post(path, inputs).Body, `data-field="delta"`)
+	inputs.Set("delta", "2")
+	require.Equal(t, http.StatusForbidden, c.post(path, inputs, "Sec-Fetch-Site", "cross-site").Status)
+	require.Empty(t, c.get("/", "Origin", "https://elsewhere.example").Header.Get("Access-Control-Allow-Origin"))
+	require.Equal(t, 5, node.Sellable("MUG"))
+	for range 2 {
+		require.Equal(t, http.StatusOK, c.post(path, inputs).Status)
+		require.Equal(t, 7, node.Sellable("MUG"))
+	}
+	c.submit("/console/sku?id=MUG", "AdjustStock", "delta", "2")
+	require.Equal(t, 9, node.Sellable("MUG"), "a new copy of the form is a new request")
+}
+
+func TestSavingOrAddingLosesNothing(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	before := servertest.Call(t, node.Catalog.PutWarehouse, &pb.PutWarehouseRequest{
+		Id: "us", Name: `"West" & Co`, Kind: pb.Warehouse_OVERSEAS, Priority: 3, Country: "US", Paused: true, MaxSellable: 9,
+		StaleAfter: durationpb.New(100 * time.Second), OversoldGrace: durationpb.New(time.Hour), WebhookSecret: new(servertest.WebhookSecret),
+	})
+	sku := servertest.Call(t, node.Catalog.PutSku, &pb.PutSkuRequest{
+		Sku: "..", Name: "杯", UnitCost: "1.25", Aliases: []*pb.Alias{{Code: "box", Units: 6, Warehouse: "us"}, {Code: "690"}},
+	})
+	c := signIn(t, node, servertest.AdminKey)
+	for _, holding := range []string{"webhook_secret", "sync.url"} {
+		saved := c.post(c.form("/console/warehouses", "PutWarehouse", holding))
+		require.Equal(t, http.StatusOK, saved.Status, saved.Body)
+	}
+	require.Equal(t, http.StatusOK, c.submit("/console/sku?id=..", "PutSku").Status)
+	require.Contains(t, c.submit("/console/warehouses", "PutWarehouse", "id", "US").Body, "exists already")
+	require.Contains(t, c.submit("/console/stock", "PutSku", "sku", "..").Body, "exists already")
+
+	after := servertest.Call(t, node.Catalog.GetWarehouse, &pb.GetWarehouseRequest{Id: "us"})
+	after.SyncLag = before.GetSyncLag()
+	require.Equal(t, before.String(), after.String())
+	require.Equal(t, sku.String(), servertest.Call(t, node.Catalog.GetSku, &pb.GetSkuRequest{Sku: ".."}).String())
+}
+
+func TestFormsTakeStockFromPurchaseToReturn(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t, func(c *server.Config) { c.TimeZone = "Asia/Shanghai" }).Warehouses()
+	c := signIn(t, node, servertest.AdminKey)
+	const sku, purchase, order = "/console/sku?id=MUG", "/console/inbound?id=PO", "/console/order?id=SO"
+	for _, step := range [][]string{
+		{"/console/inbounds", "CreateInbound", "id", "PO", "warehouse", "sz", "lines.sku", "MUG", "lines.quantity", "20", "lines.unit_cost", "2", "arrival_time", "2031-01-01T08:00"},
+		{purchase, "ReceiveInbound", "lines.quantity", "18"}, {purchase, "CloseInbound"},
+		{purchase, "CreateCost", "id", "F-1", "kind", "FREIGHT", "amount", "9"}, {purchase, "SendBack", "lines.sku", "MUG", "lines.quantity", "1"},
+		{sku, "MoveStock", "quantity", "1"}, {sku, "PutLevel", "safety_stock", "2"}, {sku, "CreateInbound", "warehouse", "us", "lines.quantity", "3"},
+		{"/console/orders", "CreateReservation", "id", "SO", "lines.sku", "MUG", "lines.quantity", "2"},
+		{order, "ExtendReservation", "ttl", "90"}, {order, "AmendReservation", "lines.quantity", "4"}, {order, "CommitReservation"},
+		{order, "ReleaseReservation", "lines.sku", "MUG", "lines.quantity", "1"}, {order, "PickReservation"}, {order, "UnpickReservation"},
+		{order, "ShipReservation"}, {order, "ReturnReservation", "lines.sku", "MUG", "lines.quantity", "1"},
+		{sku, "ReportStock", "id", "ali", "lines.quantity", "7"},
+	} {
+		reply := c.submit(step[0], step[1], step[2:]...)
+		require.Equal(t, http.StatusOK, reply.Status, "%s: %s", step[1], reply.Body)
+	}
+	require.Equal(t, 18-1-1-2-3-3+1+7, node.Sellable("MUG"))
+	arrival := servertest.Call(t, node.Inbounds.GetInbound, &pb.GetInboundRequest{Id: "PO"}).GetArrivalTime().AsTime()
+	require.Equal(t, time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC), arrival)
+	refused := c.submit("/console/orders", "CreateReservation", "lines.sku", "MUG", "lines.quantity", "99")
+	require.Contains(t, refused.Body, "MUG: 99 wanted, 16 to be had")
+}
+
+// crawl follows every link from the overview, and returns the kinds of page that it came to.
+func (c client) crawl(language string) (kinds []string) {
+	const perKind = 4
+	queue, visits := []string{"/"}, map[string]int{}
+	for i := 0; i < len(queue); i++ {
+		reply := c.get(queue[i], "Accept-Language", language)
+		require.Equal(c.t, http.StatusOK, reply.Status, "%s: %s", queue[i], problemPattern.FindString(reply.Body))
+		if kinds = append(kinds, strings.Split(queue[i], "?")[0]); reply.Header.Get("Content-Disposition") != "" {
+			continue
+		}
+		require.Contains(c.t, reply.Body, `<html lang="`+language[:2])
+		require.NotRegexp(c.t, `<script>|%!|ZgotmplZ`, reply.Body, queue[i])
+		for _, found := range linkPattern.FindAllStringSubmatch(reply.Body, -1) {
+			link := html.UnescapeString(found[1])
+			if kind := strings.Split(link, "?")[0]; visits[kind] < perKind && !slices.Contains(queue, link) {
+				queue, visits[kind] = append(queue, link), visits[kind]+1
+			}
+		}
+	}
+	return kinds
+}
+
+func TestEveryLinkLeadsToAPageForEveryRole(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	admin := signIn(t, node, servertest.AdminKey)
+	require.Subset(t, admin.crawl("zh-CN"), []string{"/console/month-end", "/console/callbacks"})
+	_, err := demo.Load(t.Context(), node.Conn(), servertest.AdminKey)
+	require.NoError(t, err)
+	node.Adjust("shenzhen", hostile, 1)
+	require.Subset(t, admin.crawl("en"), []string{"/console/sku", "/console/order", "/console/inbound", "/console/stock-file", "/console/statement-file"})
+	for role, warehouse := range map[pb.Key_Role]string{pb.Key_READER: "", pb.Key_STOREFRONT: "", pb.Key_SCANNER: "shenzhen"} {
+		require.Contains(t, signIn(t, node, node.NewKey(role, warehouse)).crawl("zh-CN"), "/console/sku", role)
+	}
+	require.Equal(t, http.StatusNotFound, admin.get("/console/sku?id=none").Status)
+	require.Equal(t, http.StatusNotFound, admin.get("/console/none").Status)
+}

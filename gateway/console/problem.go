@@ -1,0 +1,88 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"regexp"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+)
+
+// problem explains a refusal. The API's own words are English, so the headline says in the operator's language what
+// kind of thing to change.
+type problem struct {
+	Headline  phrase
+	Detail    string
+	Shortages []string
+	// Field is the name of the input that the refusal begins with, if it does.
+	Field  string
+	status int
+}
+
+var headlines = map[string]phrase{
+	"INVALID":            "Check what you entered.",
+	"TOO_LARGE":          "That is more than one step may hold. Split it.",
+	"ID_REUSED":          "This was already submitted with other values. Reload the page, or choose another id.",
+	"FORBIDDEN":          "Your key may not do this.",
+	"NOT_FOUND":          "That was not found. Check the spelling.",
+	"INSUFFICIENT_STOCK": "There is not enough stock.",
+	"QUANTITY_EXCEEDED":  "The quantity is more than is open.",
+	"WRONG_STATE":        "This cannot be done in the present state.",
+	"SUSPICIOUS_REPORT":  "This would change suspiciously much. Check the file.",
+	"SALE_NOT_OPEN":      "The sale is not open.",
+	"SOLD_OUT":           "The sale is sold out.",
+	"BUYER_LIMIT":        "The buyer has reached the limit.",
+	"VERSION_CONFLICT":   "This has changed since the page was opened. Reload it and look again.",
+	"RATE_LIMITED":       "Too many calls. Wait a moment and try again.",
+}
+
+// ownRefusal is one that the console makes, already in the operator's language.
+type ownRefusal struct {
+	code        codes.Code
+	text, field string
+}
+
+func (r ownRefusal) Error() string { return r.text }
+
+func (v *visit) refusal(code codes.Code, text phrase) error { return ownRefusal{code, v.say(text), ""} }
+
+func (v *visit) invalid(text phrase) error { return v.refusal(codes.InvalidArgument, text) }
+
+func (v *visit) invalidField(name string, text phrase, typed string) error {
+	return ownRefusal{codes.InvalidArgument, v.say(text, typed), name}
+}
+
+var leadingField = regexp.MustCompile(`^[a-z_]+`)
+
+func (v *visit) problemOf(err error) *problem {
+	if own, is := errors.AsType[ownRefusal](err); is {
+		return &problem{Headline: phrase(own.text), Field: own.field, status: runtime.HTTPStatusFromCode(own.code)}
+	}
+	refusal := status.Convert(err)
+	if refusal.Code() == codes.Unauthenticated {
+		return &problem{Headline: "You are signed out. Sign in on another tab, then submit this again.", status: http.StatusUnauthorized}
+	}
+	p := &problem{
+		Headline: cmp.Or(headlines[pb.ErrorInfo(err).GetReason()], "The service could not do this just now. It is safe to try again."),
+		Detail:   refusal.Message(), Field: leadingField.FindString(refusal.Message()), status: runtime.HTTPStatusFromCode(refusal.Code()),
+	}
+	for _, detail := range refusal.Details() {
+		if shortages, are := detail.(*pb.Shortages); are {
+			p.Detail, p.Shortages = "", each(shortages.GetLines(), func(s *pb.Shortage) string {
+				return v.say("%s: %d wanted, %d to be had", s.GetSku(), s.GetWanted(), s.GetHave())
+			})
+		}
+	}
+	return p
+}
+
+// refuse answers a form.
+func (v *visit) refuse(err error) {
+	p := v.problemOf(err)
+	write(v, p.status, "problem", p)
+}

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+)
+
+// submit makes the call that a form stands for. A refusal is answered with its explanation alone, which the browser
+// puts into the form as it stands, so nothing that was typed is lost.
+func (v *visit) submit() {
+	service, name := v.r.PathValue("service"), v.r.PathValue("method")
+	method, known := findMethod(service, name)
+	if !known {
+		v.refuse(v.refusal(codes.NotFound, "There is no such page."))
+		return
+	}
+	request, answer := newMessage(method.Input()), newMessage(method.Output())
+	err := v.fill(request, v.r.PostForm)
+	if err == nil && v.r.PostForm.Has("new") {
+		err = v.refuseTaken(service, name, request)
+	}
+	if err == nil {
+		err = v.conn.Invoke(v.ctx, "/"+service+"/"+name, request, answer)
+	}
+	if report, is := answer.(*pb.ReportResult); is && report.GetOutdated() > 0 && name == "ReportStock" {
+		err = v.invalid("A later report has already counted this, so nothing was changed.")
+	}
+	if err != nil {
+		v.refuse(err)
+		return
+	}
+	if withSecret, has := answer.(interface{ GetSecret() string }); has {
+		write(v, http.StatusOK, "secret", withSecret.GetSecret())
+		return
+	}
+	next := v.r.PostForm.Get("next")
+	if strings.HasSuffix(next, "=") {
+		next += url.QueryEscape(named(answer))
+	}
+	v.done(next)
+}
+
+// done leads on from a form that has been applied, by default to the page that held it.
+func (v *visit) done(next string) {
+	if from, err := url.Parse(v.r.Header.Get("HX-Current-URL")); err == nil {
+		next = cmp.Or(next, from.RequestURI())
+	}
+	v.setCookie(doneCookie, "1", 10*time.Second)
+	v.goTo(next)
+}
+
+func newMessage(descriptor protoreflect.MessageDescriptor) proto.Message {
+	// The descriptor came from the same generated code that registers the type.
+	kind, _ := protoregistry.GlobalTypes.FindMessageByName(descriptor.FullName())
+	return kind.New().Interface()
+}
+
+// named is what is called by its id or, being a SKU, by its code.
+func named(message proto.Message) string {
+	switch m := message.(type) {
+	case interface{ GetId() string }:
+		return m.GetId()
+	case interface{ GetSku() string }:
+		return m.GetSku()
+	}
+	return ""
+}
+
+// refuseTaken keeps a form that adds something from replacing what has that name, as its Put call would.
+func (v *visit) refuseTaken(service, put string, request proto.Message) error {
+	name, isPut := strings.CutPrefix(put, "Put")
+	method, known := findMethod(service, "Get"+name)
+	if !isPut || !known {
+		return nil
+	}
+	lookup := newMessage(method.Input())
+	if v.fill(lookup, v.r.PostForm) != nil || v.conn.Invoke(v.ctx, "/"+service+"/Get"+name, lookup, newMessage(method.Output())) != nil {
+		return nil
+	}
+	return v.invalidField(string(method.Input().Fields().Get(0).Name()), "%q exists already. Edit that one, or choose another code.", named(request))
+}
+
+func findMethod(service, name string) (protoreflect.MethodDescriptor, bool) {
+	found, _ := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(service + "." + name))
+	method, known := found.(protoreflect.MethodDescriptor)
+	return method, known && method.ParentFile().Package() == "entrepot.v1" && !method.IsStreamingClient() && !method.IsStreamingServer()
+}
