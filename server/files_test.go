@@ -14,6 +14,7 @@ import (
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
+	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/internal/wire"
 )
 
@@ -123,6 +124,11 @@ func TestAWarehouseRemembersHowItsFilesAreRead(t *testing.T) {
 	require.Equal(t, "2020-01-02 00:00:00 +0000 UTC", report.GetAsOf().AsTime().String())
 	require.Equal(t, pb.Report_NET_OF_PICKING, report.GetBasis())
 	require.Equal(t, 4, node.Sellable("杯子"))
+
+	const plain = "sku,quantity\n杯子,6\n"
+	require.Contains(t, node.HTTP(http.MethodPost, "/v1/files:import?warehouse=us&as_of=now", plain).Body, "remembers how its files are read")
+	require.Equal(t, pb.Report_ON_HAND, uploadFile(t, node, "warehouse=us&as_of=now&layout=plain", plain).GetReports()[0].GetBasis())
+	require.Equal(t, 6, node.Sellable("杯子"))
 	servertest.Refused(t, "INVALID", node.Catalog.PutWarehouse, &pb.PutWarehouseRequest{Id: "us", FileSettings: &pb.FileSettings{Encoding: "klingon"}})
 }
 
@@ -157,4 +163,27 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 	}
 	require.Equal(t, "INVALID", node.HTTP(http.MethodGet, "/v1/files:export?format=pdf", "").Reason())
 	node.Verify()
+}
+
+func TestFilesAndTheirGuardWorkOnEveryDatabase(t *testing.T) {
+	t.Parallel()
+	for name, kind := range map[string]testservers.Kind{"postgres": testservers.Postgres, "mysql": testservers.MySQL} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			node, file := servertest.Start(t, servertest.On(testservers.Database(t, kind))).Warehouses(), "Ref,Left\n"
+			for n := range 30 {
+				file += fmt.Sprintf("杯%d,5\n", n)
+			}
+			uploadFile(t, node, "warehouse=us&as_of=now&sku_column=ref&quantity_column=left&remember=true", file)
+			const query, short = "warehouse=us&as_of=now&complete=true&request_id=f1", "Ref,Left\n杯0,5\n"
+			require.Contains(t, node.HTTP(http.MethodPost, "/v1/files:import?"+query, short).Body, "would empty 29 of the 30")
+			for _, repeated := range []bool{false, true} {
+				report := uploadFile(t, node, query+"&force=true", short).GetReports()[0]
+				require.Equal(t, repeated, report.GetRepeated())
+				require.EqualValues(t, 29, report.GetChanged())
+			}
+			require.Contains(t, node.HTTP(http.MethodGet, "/v1/files:export", "").Body, "us,杯0,5,\nus,杯1,0,\n")
+			node.Verify()
+		})
+	}
 }

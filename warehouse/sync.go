@@ -27,9 +27,13 @@ type FileSettings struct {
 	TimeZone        string `json:"time_zone,omitempty"`
 }
 
-// Over fills in what is empty from the remembered settings, which may be nil.
+// Over fills in what is empty from the remembered settings, which may be nil. To name a layout is to say that the file
+// is of another kind, so only the remembered time zone holds for it.
 func (s FileSettings) Over(remembered *FileSettings) FileSettings {
 	r := cmp.Or(remembered, &FileSettings{})
+	if s.Layout != "" {
+		r = &FileSettings{TimeZone: r.TimeZone}
+	}
 	return FileSettings{
 		cmp.Or(s.Layout, r.Layout), cmp.Or(s.Encoding, r.Encoding), cmp.Or(s.Sheet, r.Sheet), cmp.Or(s.DecimalMark, r.DecimalMark),
 		cmp.Or(s.SKUColumn, r.SKUColumn), cmp.Or(s.QuantityColumn, r.QuantityColumn),

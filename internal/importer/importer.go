@@ -4,6 +4,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -77,7 +78,7 @@ func (i Importer) Stock(ctx context.Context, r Request) (Result, error) {
 	options.ListBlanks = r.Complete
 	stock, err := stockfile.ReadStock(r.Content, options)
 	if err != nil {
-		return Result{}, err
+		return Result{}, withRememberedHint(err, only)
 	}
 	result := Result{Summary: stock.Summary, Layout: stock.Layout}
 	reports, err := i.reports(r, stock, router{known, only, r.Settings.WarehouseColumn == ignoredColumn}, &result)
@@ -120,6 +121,14 @@ func (i Importer) reports(r Request, stock *stockfile.Stock, router router, resu
 		}
 	}
 	return reports, nil
+}
+
+// withRememberedHint explains why a file is read by settings that the user did not just give.
+func withRememberedHint(err error, home *warehouse.Warehouse) error {
+	if home == nil || home.FileSettings == nil || !errors.Is(err, sheet.ErrInvalid) {
+		return err
+	}
+	return fmt.Errorf("%w. Warehouse %q remembers how its files are read: for another kind of file, name its layout, as in --layout plain", err, home.ID)
 }
 
 func withTotal(notify func(reporter.Progress), lines int) func(reporter.Progress) {
