@@ -14,14 +14,33 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// lateCosts is how many are timed in a turn. A line takes only so many.
-const lateCosts = 100
+const (
+	// lateCosts is how many are timed in a turn. A line takes only so many.
+	lateCosts     = 100
+	fewLayers     = 10
+	manyLayers    = 10_000
+	lateCostPause = 250 * time.Millisecond
+)
 
 func init() {
+	// Costs cannot be turned off, but a supplier's stock is on no books: it has no layers, lots or entries.
 	scenarios["cost-reserve"] = func(ctx context.Context, b *bench) error {
-		found, err := b.compare(ctx, b.reservingAtCost("stock without a cost", ""), b.reservingAtCost("stock with a cost", "12.50"))
+		layers := b.scaled(manyLayers)
+		found, err := b.compare(ctx,
+			b.reservingOffTheBooks(),
+			b.reservingOnLayers(fmt.Sprintf("%d cost layers", layers), layers, false),
+			b.reservingOnLayers(fmt.Sprintf("%d cost layers, a late cost every %v", fewLayers, lateCostPause), fewLayers, true),
+		)
 		if err == nil {
-			ratio("the rate of reservations of stock without a cost", found[1].rate, found[0].rate)
+			ratio("the rate of reservations of stock that is on no books, with many layers", found[1].rate, found[0].rate)
+			ratio("the same, while late costs are booked", found[2].rate, found[0].rate)
+		}
+		return err
+	}
+	scenarios["cost-ship"] = func(ctx context.Context, b *bench) error {
+		found, err := b.compare(ctx, b.shippingFromLayers(fewLayers), b.shippingFromLayers(b.scaled(manyLayers)))
+		if err == nil {
+			ratio(fmt.Sprintf("the rate of shipments from %d layers", fewLayers), found[1].rate, found[0].rate)
 		}
 		return err
 	}
@@ -41,52 +60,114 @@ func init() {
 	}
 }
 
-func (b *bench) reservingAtCost(name, unitCost string) contender {
+// onOneSKU is a turn on a new node, whose ledger must add up afterwards.
+func (b *bench) onOneSKU(name string, turn func(ctx context.Context, n *node, sku string) (sample, error)) contender {
 	return contender{name, func(ctx context.Context) (sample, error) {
 		n, err := b.startNode(ctx, "")
 		if err != nil {
 			return sample{}, err
 		}
 		defer n.close()
-		skus := skuNames(b.scaled(manySKUs))
-		if err := n.buy(ctx, skus, ample, unitCost); err != nil {
-			return sample{}, err
-		}
-		measured, err := b.placeOrders(ctx, n.storefrontKey, skus, b.Callers, n.conn)
-		return measured, errors.Join(err, n.check(ctx, measured.calls))
+		measured, err := turn(asAdmin(ctx), n, skuNames(1)[0])
+		return measured, errors.Join(err, n.verify(ctx))
 	}}
 }
 
-func (b *bench) addingLateCosts(shipments int) contender {
-	return contender{fmt.Sprintf("%d shipments", shipments), func(ctx context.Context) (sample, error) {
-		n, err := b.startNode(ctx, "")
+// repeat makes calls with the numbers below count, as many at once as there are callers.
+func (b *bench) repeat(ctx context.Context, count int, call func(ctx context.Context, id string) error) error {
+	calls, ctx := errgroup.WithContext(ctx)
+	calls.SetLimit(b.Callers)
+	for i := range count {
+		calls.Go(func() error { return call(ctx, fmt.Sprint(i)) })
+	}
+	return calls.Wait()
+}
+
+// buyInLayers receives some units in so many equal purchases, whose ids are numbers from 0.
+func (b *bench) buyInLayers(ctx context.Context, n *node, sku string, units, layers int) error {
+	inbounds := pb.NewInboundServiceClient(n.conn)
+	return b.repeat(ctx, layers, func(ctx context.Context, id string) error {
+		_, err := inbounds.CreateInbound(ctx, &pb.CreateInboundRequest{
+			Id: id, Warehouse: "sz", Lines: []*pb.PurchaseLine{{Sku: sku, Quantity: int32(units / layers), UnitCost: "12.50"}},
+		})
+		if err == nil {
+			_, err = inbounds.ReceiveInbound(ctx, &pb.ReceiveInboundRequest{Id: id})
+		}
+		return err
+	})
+}
+
+func (n *node) sellOne(ctx context.Context, id, sku string) error {
+	orders := pb.NewReservationServiceClient(n.conn)
+	_, err := orders.CreateReservation(ctx, &pb.CreateReservationRequest{Id: id, Lines: []*pb.Line{{Sku: sku, Quantity: 1}}})
+	if err == nil {
+		_, err = orders.ShipReservation(ctx, &pb.ShipReservationRequest{Id: id})
+	}
+	return err
+}
+
+func (n *node) addFreight(ctx context.Context, id, inbound int) (*pb.Cost, error) {
+	return pb.NewCostServiceClient(n.conn).CreateCost(ctx, &pb.CreateCostRequest{Id: fmt.Sprint(id), Kind: pb.Cost_FREIGHT, Inbound: fmt.Sprint(inbound), Amount: "100"})
+}
+
+func (b *bench) reservingOffTheBooks() contender {
+	return b.onOneSKU("stock that is on no books", func(ctx context.Context, n *node, sku string) (sample, error) {
+		_, err := pb.NewCatalogServiceClient(n.conn).PutWarehouse(ctx, &pb.PutWarehouseRequest{Id: "supplier", Kind: pb.Warehouse_SUPPLIER})
+		if err == nil {
+			_, err = pb.NewStockServiceClient(n.conn).AdjustStock(ctx, &pb.AdjustStockRequest{RequestId: "listed", Warehouse: "supplier", Sku: sku, Delta: ample})
+		}
 		if err != nil {
 			return sample{}, err
 		}
-		defer n.close()
-		skus := skuNames(1)
-		if err := n.buy(ctx, skus, int32(2*shipments), "12.50"); err != nil {
+		return b.placeOrders(ctx, n.storefrontKey, []string{sku}, b.Callers, n.conn)
+	})
+}
+
+func (b *bench) reservingOnLayers(name string, layers int, withLateCosts bool) contender {
+	return b.onOneSKU(name, func(ctx context.Context, n *node, sku string) (sample, error) {
+		if err := b.buyInLayers(ctx, n, sku, ample, layers); err != nil {
 			return sample{}, err
 		}
-		orders := pb.NewReservationServiceClient(n.conn)
-		selling, sellingCtx := errgroup.WithContext(asAdmin(ctx))
-		selling.SetLimit(b.Callers)
-		for i := range shipments {
-			selling.Go(func() error {
-				order, err := orders.CreateReservation(sellingCtx, &pb.CreateReservationRequest{Id: fmt.Sprint(i), Lines: []*pb.Line{{Sku: skus[0], Quantity: 1}}})
-				if err == nil {
-					_, err = orders.ShipReservation(sellingCtx, &pb.ShipReservationRequest{Id: order.GetId()})
+		var invoicing errgroup.Group
+		done := make(chan struct{})
+		invoicing.Go(func() (err error) {
+			for i := 0; withLateCosts && err == nil; i++ {
+				select {
+				case <-done:
+					return nil
+				case <-time.After(lateCostPause):
+					_, err = n.addFreight(ctx, i, i%layers)
 				}
-				return err
-			})
+			}
+			return err
+		})
+		measured, err := b.placeOrders(ctx, n.storefrontKey, []string{sku}, b.Callers, n.conn)
+		close(done)
+		return measured, errors.Join(err, invoicing.Wait())
+	})
+}
+
+func (b *bench) shippingFromLayers(layers int) contender {
+	return b.onOneSKU(fmt.Sprintf("%d layers", layers), func(ctx context.Context, n *node, sku string) (sample, error) {
+		if err := b.buyInLayers(ctx, n, sku, ample, layers); err != nil {
+			return sample{}, err
 		}
-		if err := selling.Wait(); err != nil {
+		return b.load(ctx, b.Callers, func(ctx context.Context, _ int, order int64) error { return n.sellOne(ctx, fmt.Sprint(order), sku) })
+	})
+}
+
+func (b *bench) addingLateCosts(shipments int) contender {
+	return b.onOneSKU(fmt.Sprintf("%d shipments", shipments), func(ctx context.Context, n *node, sku string) (sample, error) {
+		if err := b.buyInLayers(ctx, n, sku, 2*shipments, 1); err != nil {
+			return sample{}, err
+		}
+		if err := b.repeat(ctx, shipments, func(ctx context.Context, id string) error { return n.sellOne(ctx, id, sku) }); err != nil {
 			return sample{}, err
 		}
 		latencies, began := make([]time.Duration, lateCosts), time.Now()
 		for i := range latencies {
 			start := time.Now()
-			cost, err := pb.NewCostServiceClient(n.conn).CreateCost(asAdmin(ctx), &pb.CreateCostRequest{Id: fmt.Sprint(i), Kind: pb.Cost_FREIGHT, Inbound: "PO-" + skus[0], Amount: "100"})
+			cost, err := n.addFreight(ctx, i, 0)
 			if latencies[i] = time.Since(start); err != nil {
 				return sample{}, err
 			}
@@ -94,8 +175,8 @@ func (b *bench) addingLateCosts(shipments int) contender {
 				return sample{}, fmt.Errorf("half the units are sold, but they bear %s of 100", sold)
 			}
 		}
-		return sampleOf(latencies, time.Since(began)), n.verify(ctx)
-	}}
+		return sampleOf(latencies, time.Since(began)), nil
+	})
 }
 
 // readingStatements reads a past month that follows so many others. In each, every SKU is bought, and half is sold.
