@@ -215,6 +215,33 @@ func TestPushedOrdersMoveOnlyWhatWasPickedUnderThem(t *testing.T) {
 	shop.Verify()
 }
 
+func TestOneSKUMayBePickedUnderSeveralSupplierOrders(t *testing.T) {
+	t.Parallel()
+	shop := newPushShop(t)
+	shop.Adjust("ali", "CUP", 20)
+	cups := func(units int32) []*pb.Line { return []*pb.Line{{Sku: "CUP", Quantity: units}} }
+	servertest.Call(t, shop.Reservations.CreateReservation, &pb.CreateReservationRequest{Id: "o", Lines: cups(20)})
+	pick := func(order string, units int32) {
+		servertest.Call(t, shop.Reservations.PickReservation, &pb.PickReservationRequest{Id: "o", RequestId: fmt.Sprint("pick", units), Lines: cups(units), SupplierOrder: order})
+	}
+	pick("1", 3)
+	// What is handed back leaves the rest under its order.
+	servertest.Call(t, shop.Reservations.UnpickReservation, &pb.UnpickReservationRequest{Id: "o", RequestId: "back", Lines: cups(1)})
+	pick("", 1)
+	pick("2", 4)
+	pick("3", 8)
+	shop.push(pushedOrder(1, time.Now(), "ANNOUNCE_SENDGOODS", "1"))
+	shop.push(pushedOrder(2, time.Now(), "ORDER_SELLER_CLOSE", "2"))
+	shop.push(pushedOrder(3, time.Now(), "ORDER_SUCCESS", "1"))
+	require.Len(t, shop.outcomes(), 3)
+
+	allocation := servertest.Call(t, shop.Reservations.GetReservation, &pb.GetReservationRequest{Id: "o"}).GetAllocations()[0]
+	require.Equal(t, []int32{2, 1 + 8, 5 + 4}, []int32{allocation.GetShipped(), allocation.GetPicking(), allocation.GetCommitted()})
+	require.Equal(t, "3", allocation.GetSupplierOrder())
+	require.EqualValues(t, -4, shop.Level("ali", "CUP").GetAvailable())
+	shop.Verify()
+}
+
 func TestABurstOfPushesIsStoredOnceEach(t *testing.T) {
 	t.Parallel()
 	const messages = 100

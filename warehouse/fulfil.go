@@ -30,11 +30,11 @@ func (c Pick) Decide(tx *Tx) error {
 			return err
 		}
 		o.pay()
-		return c.advance(o, CausePick, []State{Committed}, Picking, func(i int, _ int64) error {
+		return c.advance(o, CausePick, []State{Committed}, Picking, func(i int, units int64) error {
 			if c.SupplierOrder == "" {
 				return nil
 			}
-			o.Allocations[i].SupplierOrder = c.SupplierOrder.trimmed()
+			o.Allocations[i].consign(c.SupplierOrder.trimmed(), units)
 			return tx.linkSupplierOrder(c.SupplierOrder, Link{Reservation: o.ID, Warehouse: o.Allocations[i].Warehouse})
 		})
 	})
@@ -50,7 +50,7 @@ type Unpick struct {
 func (c Unpick) Decide(tx *Tx) error {
 	return c.change(tx, func(o *order) error {
 		return c.advance(o, CauseUnpick, []State{Picking}, Committed, func(i int, units int64) error {
-			o.Allocations[i].SupplierOrder = ""
+			o.Allocations[i].SupplierOrder = o.Allocations[i].latestConsigned()
 			if c.Missing {
 				tx.move(o.Allocations[i].Place, Available, Outside, units, why{cause: CauseMissing, reference: o.ID, occurred: min(c.OccurTime, tx.now)})
 			}
@@ -113,6 +113,7 @@ func (h Handling) advance(o *order, cause Cause, from []State, to State, then fu
 				}
 				line.Quantity -= lot
 				o.shift(i, state, to, lot, why{cause: cause, occurred: occurred})
+				o.Allocations[i].trimConsignments()
 				if err := then(i, lot); err != nil {
 					return err
 				}
@@ -153,58 +154,4 @@ func (o *order) gather(units []Line, here Name, ready func(Allocation) int64, ma
 		}
 	}
 	return refuseShortages(short, "available in "+string(here), "use the warehouse that the order is allocated to")
-}
-
-// Return takes shipped units back: into Warehouse, or else where they left from. Without lines, all of them.
-type Return struct {
-	GetReservation
-	Warehouse Name
-	Lines     []ReceiptLine
-	OccurTime Time
-}
-
-func (a Allocation) returnable() int64 { return a.Shipped - a.Returned }
-
-// Decide implements Command.
-func (c Return) Decide(tx *Tx) error {
-	occurred, timeErr := tx.past("occur_time", c.OccurTime)
-	into, err := tx.optionalWorkplace(c.Warehouse)
-	if err := cmp.Or(checkEach("lines", c.Lines, 0, maxLines, ReceiptLine.check), tx.requireRequestID(), timeErr, err); err != nil {
-		return err
-	}
-	return c.change(tx, func(o *order) error {
-		goodLines, damagedLines := splitReceipt(c.Lines)
-		good, goodErr := o.named(goodLines)
-		damaged, damagedErr := o.named(damagedLines)
-		if err := cmp.Or(goodErr, damagedErr); err != nil {
-			return err
-		}
-		if len(c.Lines) == 0 {
-			good.lines = o.totals(Allocation.returnable)
-		}
-		for _, line := range good.lines {
-			all := Line{line.SKU, line.Quantity + damaged.of(line.SKU)}
-			if out := o.sum(line.SKU, Allocation.returnable); all.Quantity > out {
-				return o.refuseExcess(all, out, "shipped and not yet returned")
-			}
-			o.takeBack(line, into, Available, occurred)
-			o.takeBack(Line{line.SKU, damaged.of(line.SKU)}, into, Damaged, occurred)
-		}
-		return nil
-	})
-}
-
-func (o *order) takeBack(line Line, into Name, to State, occurred Time) {
-	// Units that come back to a warehouse are most likely the ones that it sent.
-	for _, sentFromThere := range []bool{true, false} {
-		for _, i := range o.allocationsOf(line.SKU) {
-			if allocation := &o.Allocations[i]; (allocation.Warehouse == into) == sentFromThere {
-				lot := min(line.Quantity, allocation.returnable())
-				line.Quantity -= lot
-				allocation.Returned += lot
-				place := Place{line.SKU, cmp.Or(into, allocation.Warehouse)}
-				o.tx.move(place, Outside, to, lot, why{cause: CauseReturn, reference: o.ID, occurred: occurred})
-			}
-		}
-	}
 }

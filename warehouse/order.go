@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 )
 
@@ -172,7 +173,7 @@ func (o *order) checkUnfenced(step string) error {
 
 func (o *order) differsFrom(stored Reservation) bool {
 	return o.Paid != stored.Paid || o.Fenced != stored.Fenced || o.Amount != stored.Amount || o.ExpireTime != stored.ExpireTime ||
-		!slices.Equal(o.Allocations, stored.Allocations) ||
+		!reflect.DeepEqual(o.Allocations, stored.Allocations) ||
 		!slices.EqualFunc(o.Lines, stored.Lines, func(a, b OrderLine) bool { return a.Line == b.Line })
 }
 

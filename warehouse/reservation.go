@@ -61,8 +61,11 @@ type Allocation struct {
 	// Expired units went back like released ones, but a late payment takes them again.
 	Expired int64 `json:"expired,omitempty"`
 	// Returned units stay counted as Shipped too.
-	Returned      int64 `json:"returned,omitempty"`
-	SupplierOrder ID    `json:"supplier_order,omitempty"`
+	Returned int64 `json:"returned,omitempty"`
+	// SupplierOrder is the latest that units were picked under.
+	SupplierOrder ID `json:"supplier_order,omitempty"`
+	// Consignments are those of the Picking units that have a supplier order, oldest first.
+	Consignments []Consignment `json:"consignments,omitempty"`
 }
 
 // Open is the units that the level still owes.

@@ -107,12 +107,17 @@ func (n OrderNews) onInbound(tx *Tx, which GetInbound) error {
 // onReservation moves the units that are being picked under this order, and no others.
 func (n OrderNews) onReservation(tx *Tx, link Link) error {
 	handling := Handling{GetReservation: GetReservation{link.Reservation}, Warehouse: link.Warehouse, OccurTime: n.Time}
-	reservation, err := handling.find(tx)
-	for _, allocation := range reservation.Allocations {
-		if allocation.Warehouse == link.Warehouse && allocation.SupplierOrder == n.ID.trimmed() && allocation.Picking > 0 {
-			handling.Lines = append(handling.Lines, Line{allocation.SKU, allocation.Picking})
+	err := handling.change(tx, func(o *order) error {
+		for i, allocation := range o.Allocations {
+			if allocation.Warehouse != link.Warehouse {
+				continue
+			}
+			if units := o.Allocations[i].unconsign(n.ID.trimmed()); units > 0 {
+				handling.Lines = append(handling.Lines, Line{allocation.SKU, units})
+			}
 		}
-	}
+		return nil
+	})
 	switch {
 	case len(handling.Lines) == 0:
 		return err
