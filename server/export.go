@@ -65,9 +65,9 @@ func (s fileService) exportStock(ctx context.Context, table sheet.Writer, home w
 		if err != nil {
 			return err
 		}
-		counts, err := reporter.Read(ctx, s.store, head, warehouse.Caller{}, warehouse.CountLevels{Places: places.Rows, AsOf: asOf})
-		for i, count := range counts {
-			err = cmp.Or(err, table.Write(sheet.Text(string(places.Rows[i].Warehouse)), sheet.Text(string(count.SKU)), sheet.Integer(count.Quantity), costCell(count.UnitCost)))
+		lines, err := reporter.Read(ctx, s.store, head, warehouse.Caller{}, warehouse.ReportLevels{Places: places.Rows, AsOf: asOf})
+		for i, line := range lines {
+			err = cmp.Or(err, table.Write(sheet.Text(string(places.Rows[i].Warehouse)), sheet.Text(string(line.Code)), sheet.Integer(line.Quantity), costCell(line.UnitCost)))
 		}
 		if page.After = places.Next; err != nil || page.After == "" {
 			return err

@@ -165,6 +165,23 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 	node.Verify()
 }
 
+func TestAnAliasThatHidesASKUMisleadsNeitherExportsNorCounts(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	uploadFile(t, node, "warehouse=sz&as_of=now", "sku,quantity\nA,1\nB,20\nsku:B,300\n")
+	uploadFile(t, node, "catalogue=true", "sku,alias,alias units,alias warehouse\nB,A,6,sz\nA,barcode,1,\n")
+	export := node.HTTP(http.MethodGet, "/v1/files:export", "").Body
+	require.Contains(t, export, "sz,sku:A,1,\nsz,B,20,\nsz,sku:sku:B,300,\n")
+	require.EqualValues(t, 3, uploadFile(t, node, "as_of=now&complete=true", export).GetReports()[0].GetUnchanged())
+
+	scans := pb.NewScanServiceClient(node.GRPC)
+	for _, code := range []string{"A", "barcode"} {
+		servertest.Call(t, scans.Scan, &pb.ScanRequest{RequestId: code, Warehouse: "sz", Action: pb.ScanRequest_COUNT, Reference: "c", Code: code, Quantity: new(int32(2))})
+	}
+	servertest.Call(t, scans.SubmitCount, &pb.SubmitCountRequest{Reference: "c"})
+	require.Equal(t, []int{2, 12, 300}, []int{node.Sellable("A"), node.Sellable("B"), node.Sellable("sku:B")})
+}
+
 func TestFilesAndTheirGuardWorkOnEveryDatabase(t *testing.T) {
 	t.Parallel()
 	for name, kind := range map[string]testservers.Kind{"postgres": testservers.Postgres, "mysql": testservers.MySQL} {

@@ -94,22 +94,3 @@ func (tx *Tx) count(home Warehouse, count Count, basis Basis, reference ID) verd
 	tx.putLevel(level)
 	return verdict
 }
-
-// CountLevels is the query for what some levels had on hand at one time. Its places are stored spellings.
-type CountLevels struct {
-	Places []Place
-	AsOf   Time
-}
-
-// Answer implements Query. A supplier's level has a cost only if it has a price of its own.
-func (q CountLevels) Answer(tx *Tx) ([]Count, error) {
-	counts := make([]Count, len(q.Places))
-	for i, place := range q.Places {
-		level := tx.level(place)
-		counts[i] = Count{SKU: place.SKU, Quantity: level.OnHand() - tx.flowAfter(level, q.AsOf).OnHand(), UnitCost: level.UnitCost, AsOf: q.AsOf}
-		if home, _ := get(tx, Warehouse{ID: place.Warehouse}); home.Kind != Supplier {
-			counts[i].UnitCost = tx.unitCost(&level)
-		}
-	}
-	return counts, nil
-}

@@ -75,7 +75,7 @@ func (r ReportRecord) Remaining(counts []Count) []Count {
 type ReportSlice struct {
 	// Content stands for the whole call, when its request id is compared.
 	Content Hash
-	// Record is the report's, as it is before its first slice.
+	// Record is the report's as the caller last saw it, without a CreateTime before the first slice.
 	Record ReportRecord `digest:"-"`
 	Counts []Count      `digest:"-"`
 	// Last finishes the report. Only then is it news from the warehouse.
@@ -96,7 +96,12 @@ type SliceResult struct {
 func (c ReportSlice) Decide(tx *Tx) error {
 	record := c.Record
 	record.Actor, record.CreateTime = tx.envelope.Caller.Name, tx.now
-	if record, _ = get(tx, record); record.Finished {
+	record, begun := get(tx, record)
+	if !begun && c.Record.CreateTime != 0 {
+		// This also spares the work of a whole slice while its record has yet to be loaded.
+		return Refuse(Unavailable, "the first part of the report is no longer in the ledger: send it again")
+	}
+	if record.Finished {
 		return nil
 	}
 	home, err := tx.workplace(record.Warehouse)
@@ -181,4 +186,24 @@ func (c CountLatecomers) Decide(tx *Tx) error {
 		}
 	}
 	return err
+}
+
+// ReportLevels is the query for the lines that would report what some levels had on hand at one time.
+// Its places are stored spellings.
+type ReportLevels struct {
+	Places []Place
+	AsOf   Time
+}
+
+// Answer implements Query. A supplier's level has a cost only if it has a price of its own.
+func (q ReportLevels) Answer(tx *Tx) ([]ReportLine, error) {
+	lines := make([]ReportLine, len(q.Places))
+	for i, place := range q.Places {
+		level := tx.level(place)
+		lines[i] = ReportLine{Code: tx.reportedCode(place), Quantity: level.OnHand() - tx.flowAfter(level, q.AsOf).OnHand(), UnitCost: level.UnitCost}
+		if tx.owns(place.Warehouse) {
+			lines[i].UnitCost = tx.unitCost(&level)
+		}
+	}
+	return lines, nil
 }

@@ -49,13 +49,13 @@ func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
 		unitCost, costErr := line.UnitCost.Checked("unit_cost")
 		asOf, timeErr := tx.past("as_of", line.AsOf)
 		quantity := max(0, line.Quantity)
-		if err := cmp.Or(line.Code.Check("sku"), checkQuantity("quantity", quantity, 0), costErr, timeErr); err != nil {
+		if err := cmp.Or(line.Code.unmarked().Check("sku"), checkQuantity("quantity", quantity, 0), costErr, timeErr); err != nil {
 			if line.Row > 0 {
 				return Resolved{}, Refuse(Invalid, "row %d: %v", line.Row, err)
 			}
 			return Resolved{}, Refuse(Invalid, "lines[%d].%v", q.First+i, err)
 		}
-		sku, units, found := tx.resolve(line.Code, q.Report.Warehouse)
+		sku, units, found := tx.resolveReported(line.Code, q.Report.Warehouse)
 		if !found {
 			sku, units = SKU{Code: line.Code.trimmed()}, 1
 		}

@@ -47,7 +47,7 @@ func (c ShelfCount) Report(lines []CountLine) (Report, error) {
 	}
 	report, counted := Report{Warehouse: c.Warehouse, Basis: NetOfPicking, Source: "count " + c.Reference.Key()}, make([]ReportLine, len(lines))
 	for i, line := range lines {
-		counted[i] = ReportLine{Code: line.SKU, Quantity: line.Quantity, AsOf: line.FirstTime}
+		counted[i] = ReportLine{Code: ownCodeMark + line.SKU, Quantity: line.Quantity, AsOf: line.FirstTime}
 		report.AsOf = max(report.AsOf, line.FirstTime)
 	}
 	report.Lines = slices.Values(counted)
@@ -79,7 +79,6 @@ func (c Scan) addToCount(tx *Tx, place Place, units int64) error {
 	if !found {
 		count.SKUs++
 	}
-	named, per, _ := tx.resolve(place.SKU, place.Warehouse)
 	switch total := line.Quantity + units; {
 	case err != nil:
 		return err
@@ -87,8 +86,6 @@ func (c Scan) addToCount(tx *Tx, place Place, units int64) error {
 		return Refuse(IDReused, "reference %q is that of a count in another warehouse: choose a new one", count.Reference)
 	case count.State != CountOpen:
 		return count.refuseEnded()
-	case named.Code != place.SKU || per != 1:
-		return Refuse(Invalid, "in warehouse %q the SKU %q is also an alias for %d of %q, which its report would be read as: rename the alias", place.Warehouse, place.SKU, per, named.Code)
 	case count.SKUs > maxCountedSKUs:
 		return Refuse(TooLarge, "count %q has %d SKUs, which is the limit: go on under a new reference", count.Reference, maxCountedSKUs)
 	case total < 0 || total > maxQuantity:

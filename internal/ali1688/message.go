@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 // Message is one push. Its topic fills at most one of Stock, TakenDown and Order; a topic that
@@ -38,26 +40,7 @@ type StockLevel struct {
 // OrderEvent is a step of an order placed with a supplier. 1688 names no lines or quantities.
 type OrderEvent struct {
 	OrderID string
-	Step    OrderStep
-}
-
-// OrderStep says what happened to an order.
-type OrderStep string
-
-// The steps of an order. Other covers those that move no goods, such as payment.
-const (
-	Shipped          OrderStep = "shipped"
-	PartlyShipped    OrderStep = "partly shipped"
-	Succeeded        OrderStep = "succeeded"
-	ClosedByBuyer    OrderStep = "closed by the buyer"
-	ClosedBySeller   OrderStep = "closed by the seller"
-	ClosedByPlatform OrderStep = "closed by the platform"
-	Other            OrderStep = "other"
-)
-
-// Closed reports whether the order was called off, by anyone.
-func (step OrderStep) Closed() bool {
-	return step == ClosedByBuyer || step == ClosedBySeller || step == ClosedByPlatform
+	Step    warehouse.OrderStep
 }
 
 const (
@@ -66,20 +49,13 @@ const (
 	orderTopicPrefix   = "ORDER_BUYER_VIEW_"
 )
 
-var orderSteps = map[string]OrderStep{
-	"ANNOUNCE_SENDGOODS":  Shipped,
-	"PART_PART_SENDGOODS": PartlyShipped,
-	"ORDER_SUCCESS":       Succeeded,
-	"ORDER_BUYER_CLOSE":   ClosedByBuyer,
-	"ORDER_SELLER_CLOSE":  ClosedBySeller,
-	"ORDER_BOPS_CLOSE":    ClosedByPlatform,
-
-	"BUYER_MAKE":                  Other,
-	"ORDER_PRICE_MODIFY":          Other,
-	"ORDER_PAY":                   Other,
-	"ORDER_COMFIRM_RECEIVEGOODS":  Other, // 1688's spelling; also sent for a part of the goods
-	"ORDER_BUYER_REFUND_IN_SALES": Other,
-	"ORDER_REFUND_AFTER_SALES":    Other,
+// orderSteps are the topics that move goods. A part shipment is not among them, because it does not say which part.
+var orderSteps = map[string]warehouse.OrderStep{
+	"ANNOUNCE_SENDGOODS": warehouse.StepShipped,
+	"ORDER_SUCCESS":      warehouse.StepSucceeded,
+	"ORDER_BUYER_CLOSE":  warehouse.StepCancelled,
+	"ORDER_BOPS_CLOSE":   warehouse.StepCancelled,
+	"ORDER_SELLER_CLOSE": warehouse.StepDeclined,
 }
 
 // Parse reads a message. Beside an error it returns as much of ID, Topic and Time as it could
@@ -192,7 +168,7 @@ func readTakenDown(data json.RawMessage, event string) ([]string, error) {
 	return offers, nil
 }
 
-func readOrder(data json.RawMessage, step OrderStep) (*OrderEvent, error) {
+func readOrder(data json.RawMessage, step warehouse.OrderStep) (*OrderEvent, error) {
 	body, err := decodeData[struct {
 		OrderID scalar `json:"orderId"`
 	}](data)

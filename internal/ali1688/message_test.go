@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 var born = time.Date(2026, 3, 1, 4, 0, 0, 0, time.UTC)
@@ -43,19 +45,19 @@ var readable = map[string]struct {
 	"edited":             {"PRODUCT_RELATION_VIEW_PRODUCT_CHANGE", `{"productIds":"71","action":"modify"}`, Message{}},
 	"back on sale":       {"PRODUCT_RELATION_VIEW_PRODUCT_REPOST", `{"productIds":"71"}`, Message{}},
 
-	"shipped":         {"ORDER_BUYER_VIEW_ANNOUNCE_SENDGOODS", `{"orderId":4100200300400500601}`, order("4100200300400500601", Shipped)},
-	"partly shipped":  {"ORDER_BUYER_VIEW_PART_PART_SENDGOODS", `{"orderId":"7"}`, order("7", PartlyShipped)},
-	"succeeded":       {"ORDER_BUYER_VIEW_ORDER_SUCCESS", `{"orderId":7}`, order("7", Succeeded)},
-	"buyer closed":    {"ORDER_BUYER_VIEW_ORDER_BUYER_CLOSE", `{"orderId":7}`, order("7", ClosedByBuyer)},
-	"seller closed":   {"ORDER_BUYER_VIEW_ORDER_SELLER_CLOSE", `{"orderId":7}`, order("7", ClosedBySeller)},
-	"platform closed": {"ORDER_BUYER_VIEW_ORDER_BOPS_CLOSE", `{"orderId":7}`, order("7", ClosedByPlatform)},
-	"paid":            {"ORDER_BUYER_VIEW_ORDER_PAY", `{"orderId":7}`, order("7", Other)},
+	"shipped":         {"ORDER_BUYER_VIEW_ANNOUNCE_SENDGOODS", `{"orderId":4100200300400500601}`, order("4100200300400500601", warehouse.StepShipped)},
+	"partly shipped":  {"ORDER_BUYER_VIEW_PART_PART_SENDGOODS", `{"orderId":"7"}`, Message{}},
+	"succeeded":       {"ORDER_BUYER_VIEW_ORDER_SUCCESS", `{"orderId":7}`, order("7", warehouse.StepSucceeded)},
+	"buyer closed":    {"ORDER_BUYER_VIEW_ORDER_BUYER_CLOSE", `{"orderId":7}`, order("7", warehouse.StepCancelled)},
+	"seller closed":   {"ORDER_BUYER_VIEW_ORDER_SELLER_CLOSE", `{"orderId":7}`, order("7", warehouse.StepDeclined)},
+	"platform closed": {"ORDER_BUYER_VIEW_ORDER_BOPS_CLOSE", `{"orderId":7}`, order("7", warehouse.StepCancelled)},
+	"paid":            {"ORDER_BUYER_VIEW_ORDER_PAY", `{"orderId":7}`, Message{}},
 
 	"an unknown topic":       {"SOMETHING_NEW", `[1]`, Message{}},
 	"an unknown order topic": {"ORDER_BUYER_VIEW_SOMETHING_NEW", `{}`, Message{}},
 }
 
-func order(id string, step OrderStep) Message { return Message{Order: &OrderEvent{id, step}} }
+func order(id string, step warehouse.OrderStep) Message { return Message{Order: &OrderEvent{id, step}} }
 
 func TestParse(t *testing.T) {
 	for name, test := range readable {
@@ -75,12 +77,6 @@ func TestTheEnvelopeMayQuoteItsNumbers(t *testing.T) {
 	message, err := Parse(`{"msgId":"a-1","gmtBorn":"1772337600000"}`)
 	require.NoError(t, err)
 	require.Equal(t, Message{ID: "a-1", Time: born}, message)
-}
-
-func TestOnlyTheThreeClosingStepsAreClosed(t *testing.T) {
-	for topic, step := range orderSteps {
-		require.Equal(t, topic[len(topic)-6:] == "_CLOSE", step.Closed(), topic)
-	}
 }
 
 func TestUnreadableDataNamesTheFieldAndKeepsTheID(t *testing.T) {

@@ -10,15 +10,6 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// A part shipment is not among these, because it does not say which part.
-var orderSteps = map[ali1688.OrderStep]warehouse.OrderStep{
-	ali1688.Shipped:          warehouse.StepShipped,
-	ali1688.Succeeded:        warehouse.StepSucceeded,
-	ali1688.ClosedByBuyer:    warehouse.StepCancelled,
-	ali1688.ClosedByPlatform: warehouse.StepCancelled,
-	ali1688.ClosedBySeller:   warehouse.StepDeclined,
-}
-
 // read puts a stored message in the terms of the rules.
 func read(ctx context.Context, callback warehouse.Callback, aliases *offerAliases) (warehouse.Push, error) {
 	push := warehouse.Push{Key: callback.Key}
@@ -30,8 +21,8 @@ func read(ctx context.Context, callback warehouse.Callback, aliases *offerAliase
 		push.Fault = fmt.Sprintf("%.500s", err)
 		return push, nil
 	}
-	if order := message.Order; order != nil && orderSteps[order.Step] != "" {
-		push.Order = &warehouse.OrderNews{ID: warehouse.ID(order.OrderID), Step: orderSteps[order.Step], Time: timeOf(message.Time)}
+	if order := message.Order; order != nil {
+		push.Order = &warehouse.OrderNews{ID: warehouse.ID(order.OrderID), Step: order.Step, Time: timeOf(message.Time)}
 	}
 	for _, level := range message.Stock {
 		figure := warehouse.Figure{Code: warehouse.Name(level.OfferID), Quantity: level.Level, Time: timeOf(level.Time)}

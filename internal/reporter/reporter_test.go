@@ -170,3 +170,11 @@ func TestTheGuardCountsOnlyLevelsThatWouldBeEmptied(t *testing.T) {
 	require.EqualValues(t, 15, s.apply("", long(15, 0)).Changed)
 	require.EqualValues(t, 10, s.apply("", long(25, 0)).Changed)
 }
+
+// After a restore, to go on would finish a report of which the first part is missing.
+func TestASliceDoesNotGoOnWithAReportThatTheLedgerLacks(t *testing.T) {
+	s := openShop(t)
+	lost := warehouse.ReportRecord{ID: "lost", Warehouse: "us", AsOf: anHourAgo, CreateTime: anHourAgo, Reached: "s00031"}
+	_, err := committer.Submit(t.Context(), s.Committer, warehouse.Envelope{}, warehouse.ReportSlice{Record: lost, Last: true})
+	require.Equal(t, warehouse.Unavailable, warehouse.ReasonOf(err))
+}

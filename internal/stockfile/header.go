@@ -112,6 +112,8 @@ func (h header) findAll(candidates names) (columns []int) {
 
 func (h header) has(candidates names) bool { return h.find(candidates) != nil }
 
+func (h header) lacks(candidates names) bool { return !h.has(candidates) }
+
 // hasEach reports whether each of the names, empty ones aside, heads a column.
 func (h header) hasEach(required ...string) bool {
 	return !slices.ContainsFunc(required, func(name string) bool { return name != "" && !h.has(names{name}) })

@@ -15,7 +15,7 @@ const (
 type layout struct {
 	name  string
 	basis Basis
-	signs []string // headers that tell it from the layouts after it
+	signs []names // columns that tell it from the layouts after it
 
 	sku, quantity, warehouse, unitCost names
 
@@ -30,25 +30,25 @@ type layout struct {
 // layouts are tried in order.
 var layouts = []layout{
 	{
-		name: "amazon-fba-manage", basis: NetOfPicking, signs: []string{"afn-fulfillable-quantity"},
+		name: "amazon-fba-manage", basis: NetOfPicking, signs: []names{{"afn-fulfillable-quantity"}},
 		sku: names{"sku"}, quantity: names{"afn-fulfillable-quantity"}, fnsku: names{"fnsku"},
 	},
 	{
-		name: "amazon-fba-inventory", basis: NetOfPicking, signs: []string{"fulfillment-channel-sku"},
+		name: "amazon-fba-inventory", basis: NetOfPicking, signs: []names{{"fulfillment-channel-sku"}},
 		sku: names{"seller-sku"}, quantity: names{"Quantity Available"},
 		fnsku: names{"fulfillment-channel-sku"}, condition: names{"Warehouse-Condition-code"},
 	},
 	{
-		name: "shopify-all-states", basis: OnHand, signs: []string{"Handle", "Location", "On hand (current)"},
+		name: "shopify-all-states", basis: OnHand, signs: []names{{"Handle"}, {"Location"}, {"On hand (current)"}},
 		sku: names{"SKU"}, quantity: names{"On hand (current)"}, warehouse: names{"Location"},
 		recount: names{"On hand (new)"}, unavailable: names{"Unavailable"},
 	},
 	{
-		name: "shopify-on-hand", basis: OnHand, signs: []string{"Handle", "Location"},
+		name: "shopify-on-hand", basis: OnHand, signs: []names{{"Handle"}, {"Location"}},
 		sku: names{"SKU"}, quantity: names{"On hand"}, warehouse: names{"Location"}, unavailable: names{"Unavailable"},
 	},
 	{
-		name: "shopify-available", basis: NetOfPicking, signs: []string{"Handle", "Option1 Value"},
+		name: "shopify-available", basis: NetOfPicking, signs: []names{{"Handle"}, {"Option1 Value"}},
 		sku: names{"SKU"},
 		besideWarehouses: names{
 			"Handle", "Title", "Option1 Name", "Option1 Value", "Option2 Name", "Option2 Value", "Option3 Name", "Option3 Value",
@@ -56,15 +56,16 @@ var layouts = []layout{
 		},
 	},
 	{
-		name: "magento", basis: OnHand, signs: []string{"source_code"},
+		name: "magento", basis: OnHand, signs: []names{{"source_code"}},
 		sku: names{"sku"}, quantity: names{"quantity"}, warehouse: names{"source_code"},
 	},
 	{
-		name: "woocommerce", basis: NetOfPicking, signs: []string{"In stock?"},
-		sku: names{"SKU"}, quantity: names{"Stock"},
+		// Its headers are in the site's language.
+		name: "woocommerce", basis: NetOfPicking, signs: []names{{"In stock?", "有货？", "Vorrätig?", "En stock ?", "¿En inventario?"}},
+		sku: names{"SKU", "Artikelnummer", "UGS"}, quantity: names{"Stock", "库存", "Bestand", "Lager", "Inventario"},
 	},
 	{
-		name: "mabang", basis: NetOfPicking, signs: []string{"库存SKU编号"},
+		name: "mabang", basis: NetOfPicking, signs: []names{{"库存SKU编号"}},
 		sku: names{"库存SKU编号"}, quantity: names{"可用库存量"}, warehouse: warehouseNames, unitCost: unitCostNames,
 	},
 	{name: "plain", basis: OnHand, sku: skuNames, quantity: onHandNames, warehouse: plainWarehouseNames, unitCost: unitCostNames},
@@ -90,7 +91,7 @@ func recognise(h header, options StockOptions) (layout, bool) {
 		return layout{}, false
 	}
 	for _, l := range layouts {
-		if options.Layout != "" && options.Layout != l.name || !h.hasEach(l.signs...) {
+		if options.Layout != "" && options.Layout != l.name || slices.ContainsFunc(l.signs, h.lacks) {
 			continue
 		}
 		if named := h.find(names{given.Quantity}); named != nil && !slices.Equal(named, h.find(l.quantity)) {

@@ -67,6 +67,14 @@ var stockFiles = map[string]struct {
 		content: "\ufeffID,Type,SKU,In stock?,Stock\n1,variable,MUG,1,12\n2,variation,MUG-RED,1,parent\n3,simple,PAN,1,\n4,simple,LID,backorder,'-2\n",
 		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12: 5::LID:-2:", skipped: stockfile.Skipped{BlankQuantity: 2},
 	},
+	"WooCommerce in Chinese": {
+		content: "ID,类型,SKU,有货？,库存,库存不足\n1,simple,MUG,1,12,2\n",
+		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12:",
+	},
+	"WooCommerce in French": {
+		content: "ID,Type,UGS,En stock\u00a0?,Stock\n1,simple,MUG,1,12\n",
+		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12:",
+	},
 	"马帮": {
 		content: "库存SKU编号,仓库,仓位,仓位库存,可用库存量\nMUG,美西仓,A-1,9,7\n",
 		layout:  "mabang", basis: stockfile.NetOfPicking, lines: "2:美西仓:MUG:7:",
