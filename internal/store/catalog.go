@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 
 	entsql "entgo.io/ent/dialect/sql"
 
@@ -35,7 +36,8 @@ func aliased(search string) func(*entsql.Selector) {
 	return func(skus *entsql.Selector) {
 		builder := entsql.Dialect(skus.Dialect())
 		owners := builder.Select(alias.FieldSku).From(builder.Table(alias.Table))
-		alias.CodeContainsFold(search)(owners)
+		// The code is bytes on MySQL, which cannot fold those. So it is matched as typed, in capitals, and folded.
+		alias.Or(alias.CodeContains(search), alias.CodeContains(strings.ToUpper(search)), alias.CodeContains(warehouse.Name(search).Key()))(owners)
 		skus.Where(entsql.In(skus.C(sku.FieldCode), owners))
 	}
 }

@@ -1,6 +1,8 @@
 package store_test
 
 import (
+	"fmt"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,7 +69,10 @@ func requireRows(t *testing.T, db *store.Store, want store.Rows) {
 	for _, found := range []store.Rows{read, locked} {
 		require.Len(t, found, len(want))
 		for address, row := range want {
-			require.Equal(t, row, found[address])
+			if !reflect.DeepEqual(row, found[address]) {
+				// A decimal has more than one zero.
+				require.Equal(t, fmt.Sprintf("%T%+[1]v", row), fmt.Sprintf("%T%+[1]v", found[address]))
+			}
 		}
 	}
 }
