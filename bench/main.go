@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/entrepot-inventory/entrepot/internal/heap"
 )
 
 // scenarios holds the comparisons by name. Each file adds its own.
@@ -48,6 +50,8 @@ func main() {
 }
 
 func run(ctx context.Context) (failure error) {
+	// The baselines and the callers get the tuning that Entrepot gives itself.
+	heap.Pace()
 	if role := os.Getenv(roleVariable); role != "" {
 		return play(ctx, role)
 	}

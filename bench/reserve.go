@@ -45,9 +45,13 @@ func onSQLite(context.Context) (string, error) { return "", nil }
 // placeOrders is the load of every reservation scenario: one unit of a random SKU, under an order number that
 // rises as a shop's does. Callers are spread over the connections.
 func (b *bench) placeOrders(ctx context.Context, key string, skus []string, callers int, conns ...*grpc.ClientConn) (sample, error) {
+	return b.placeNumberedOrders(ctx, "SO", key, skus, callers, conns...)
+}
+
+func (b *bench) placeNumberedOrders(ctx context.Context, prefix, key string, skus []string, callers int, conns ...*grpc.ClientConn) (sample, error) {
 	return b.load(withKey(ctx, key), callers, func(ctx context.Context, caller int, n int64) error {
 		_, err := pb.NewReservationServiceClient(conns[caller%len(conns)]).CreateReservation(ctx, &pb.CreateReservationRequest{
-			Id: fmt.Sprintf("SO-%012d", n), Lines: []*pb.Line{{Sku: skus[rand.IntN(len(skus))], Quantity: 1}},
+			Id: fmt.Sprintf("%s-%012d", prefix, n), Lines: []*pb.Line{{Sku: skus[rand.IntN(len(skus))], Quantity: 1}},
 		})
 		return err
 	})

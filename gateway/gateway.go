@@ -3,7 +3,6 @@ package gateway
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"time"
 
@@ -40,7 +39,7 @@ func New(ctx context.Context, conn grpc.ClientConnInterface, options Options) (h
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
-		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD { return forwardedHeaders(r) }),
+		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD { return metadata.Pairs(forwardedHeaders(r)...) }),
 		runtime.WithForwardResponseOption(tagStock),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
 			writeError(w, err)
@@ -98,18 +97,16 @@ func noRoute(w http.ResponseWriter, r *http.Request) {
 }
 
 // forwardedHeaders are those that a call may need besides Authorization, which grpc-gateway forwards by itself.
-func forwardedHeaders(r *http.Request) (forwarded metadata.MD) {
+func forwardedHeaders(r *http.Request) (pairs []string) {
 	for _, name := range [...]string{"Idempotency-Key", "If-None-Match", "Traceparent", "Tracestate"} {
 		if values := r.Header[name]; len(values) > 0 {
-			forwarded = metadata.Join(forwarded, metadata.Pairs(name, values[0]))
+			pairs = append(pairs, name, values[0])
 		}
 	}
-	return forwarded
+	return pairs
 }
 
 // callContext carries a request's key to a call that is made by hand.
 func callContext(r *http.Request) context.Context {
-	sent := metadata.MD{"authorization": r.Header["Authorization"]}
-	maps.Copy(sent, forwardedHeaders(r))
-	return metadata.NewOutgoingContext(r.Context(), sent)
+	return metadata.AppendToOutgoingContext(r.Context(), append(forwardedHeaders(r), "authorization", r.Header.Get("Authorization"))...)
 }

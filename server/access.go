@@ -9,7 +9,6 @@ import (
 
 	"google.golang.org/grpc/metadata"
 
-	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
@@ -82,12 +81,12 @@ func (s *Server) authenticate(ctx context.Context, header string) (caller, error
 	}
 	hash := hashSecret(secret)
 	for _, id := range candidateKeyIDs(secret) {
-		key, err := cache.Ask(ctx, s.cache, s.store, warehouse.Caller{}, warehouse.Lookup[warehouse.Key]{Blank: warehouse.Key{ID: id}})
+		row, err := s.cache.Get(ctx, s.store, warehouse.Key{ID: id}.Address())
 		if err != nil {
 			return caller{}, err
 		}
-		if key != nil && key.RevokeTime == 0 && subtle.ConstantTimeCompare([]byte(key.SecretHash), []byte(hash)) == 1 {
-			return caller{*key}, nil
+		if key, found := row.(warehouse.Key); found && key.RevokeTime == 0 && subtle.ConstantTimeCompare([]byte(key.SecretHash), []byte(hash)) == 1 {
+			return caller{key}, nil
 		}
 	}
 	return caller{}, errWrongKey

@@ -48,12 +48,20 @@ func (s *Server) ensureAdminKey(ctx context.Context) error {
 	} else if !usableAdminKey.MatchString(secret) {
 		return errors.New("--admin-key is too easy to guess or cannot go in a header: use 16 or more ASCII characters without spaces")
 	}
+	earlier, err := s.cache.Get(ctx, s.store, warehouse.Key{ID: rootKeyID}.Address())
+	if err != nil {
+		return err
+	}
+	s.firstStart = earlier == nil
 	stands, err := issueRootKey(ctx, s.committer, secret, given)
 	if stands {
 		s.adminKey = secret
 	}
 	return err
 }
+
+// FirstStart says whether this start was the database's first.
+func (s *Server) FirstStart() bool { return s.firstStart }
 
 // AdminKey returns the admin key if this start made it or was given it. Otherwise only its hash is known.
 func (s *Server) AdminKey() string { return s.adminKey }

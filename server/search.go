@@ -13,19 +13,11 @@ import (
 // maxIndexedBytes is the text of about a million SKUs. The database searches a larger catalogue, row by row.
 const maxIndexedBytes = 64 << 20
 
-func (s *Server) addSearch() {
-	index := search.New(s.store, maxIndexedBytes)
-	s.followers = append(s.followers, index)
+func (s *Server) addSearch(context.Context) error {
+	s.search = search.New(s.store, maxIndexedBytes)
+	s.followers = append(s.followers, s.search)
 	// The follower would come too late for a search that follows this node's own write.
-	s.committer.OnCommit(func(commit committer.Commit) { index.Note(commit.Effects.Entry) })
-}
-
-func (s *Server) searchIndex() *search.Index {
-	for _, handler := range s.followers {
-		if index, found := handler.(*search.Index); found {
-			return index
-		}
-	}
+	s.committer.OnCommit(func(commit committer.Commit) { s.search.Note(commit.Effects.Entry) })
 	return nil
 }
 
@@ -40,7 +32,7 @@ func (s *Server) findSKUs(ctx context.Context, text string, page store.Page) (fo
 		return s.store.SKUs(ctx, text, page)
 	}
 	// A search that is given up, as each is while someone types, must not take the half-built index with it.
-	keys, err := s.searchIndex().Find(s.stopping, text, page.After, page.Size+1)
+	keys, err := s.search.Find(s.stopping, text, page.After, page.Size+1)
 	if errors.Is(err, search.ErrTooLarge) {
 		return s.store.SKUs(ctx, text, page)
 	}

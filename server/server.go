@@ -15,9 +15,12 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/entrepot-inventory/entrepot/gateway/console"
 	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
 	"github.com/entrepot-inventory/entrepot/internal/follower"
+	"github.com/entrepot-inventory/entrepot/internal/heap"
+	"github.com/entrepot-inventory/entrepot/internal/search"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -29,17 +32,20 @@ const (
 
 // Server is a running node.
 type Server struct {
-	config   Config
-	log      *slog.Logger
-	shop     warehouse.Shop
-	adminKey string
+	config     Config
+	log        *slog.Logger
+	shop       warehouse.Shop
+	adminKey   string
+	firstStart bool
 
 	store     *store.Store
 	committer *committer.Committer
 	cache     *cache.Cache
 	// loader serves the cache's misses.
-	loader cache.Loader
-	hub    *follower.Hub
+	loader  cache.Loader
+	hub     *follower.Hub
+	search  *search.Index
+	console *console.Console
 
 	// Features add to these before the node starts to serve.
 	services    []service
@@ -65,7 +71,7 @@ type Server struct {
 // features are the parts of a node. Each adds its services, jobs and followers.
 func (s *Server) features() []func(context.Context) error {
 	return []func(context.Context) error{
-		s.addOperations, s.addKeys, s.addCatalog, s.addStock, s.addReservations, s.addInbounds, s.addLedger,
+		s.addOperations, s.addKeys, s.addCatalog, s.addSearch, s.addStock, s.addReservations, s.addInbounds, s.addLedger,
 		s.addCallbacks, s.addReports, s.addSuppliers, s.addScans, s.addSales, s.addCosts, s.addFeed,
 		s.addIncidents, s.addCompensations, s.addConsole,
 	}
@@ -73,6 +79,7 @@ func (s *Server) features() []func(context.Context) error {
 
 // Start opens the database and serves until Close. ctx bounds the start alone.
 func Start(ctx context.Context, config Config) (*Server, error) {
+	heap.Pace()
 	s := &Server{
 		config: config, log: cmp.Or(config.Log, slog.Default()), failed: make(chan error, 1),
 		rights: map[string]rights{}, routes: map[string]http.Handler{},

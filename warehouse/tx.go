@@ -62,6 +62,12 @@ func Begin(source Source, head Head, now Time) *Tx {
 	return &Tx{source: source, head: head, now: max(now, head.Time)}
 }
 
+// Grow makes room in a new Tx for so many commands of one line each.
+func (tx *Tx) Grow(commands int) {
+	tx.overlay = make(map[Address]Row, commands)
+	tx.journal, tx.movements = make([]journalEntry, 0, 2*commands), make([]Movement, 0, commands)
+}
+
 // Mark is a point that a Tx can return to.
 type Mark struct {
 	journal, movements int

@@ -313,13 +313,6 @@ var (
 		Name:       "log_entries",
 		Columns:    LogEntriesColumns,
 		PrimaryKey: []*schema.Column{LogEntriesColumns[0]},
-		Indexes: []*schema.Index{
-			{
-				Name:    "entry_sequence",
-				Unique:  false,
-				Columns: []*schema.Column{LogEntriesColumns[1]},
-			},
-		},
 	}
 	// HeadColumns holds the columns for the "head" table.
 	HeadColumns = []*schema.Column{

@@ -28,10 +28,6 @@ func (Entry) Fields() []ent.Field {
 	}
 }
 
-func (Entry) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("sequence")}
-}
-
 // Movement is one line of the ledger. Its id is its sequence.
 type Movement struct{ ent.Schema }
 

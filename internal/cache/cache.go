@@ -5,31 +5,25 @@ import (
 	"context"
 	"sync"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 // Cache holds rows that are no older than its head. It remembers that a row is absent, too.
 type Cache struct {
-	mutex sync.Mutex
+	mutex sync.RWMutex
 	head  warehouse.Head
-	rows  *simplelru.LRU[warehouse.Address, warehouse.Row]
+	rows  rows
 }
 
 // New returns an empty cache for at most size rows.
 func New(size int, head warehouse.Head) *Cache {
-	rows, err := simplelru.NewLRU[warehouse.Address, warehouse.Row](size, nil)
-	if err != nil {
-		panic(err)
-	}
-	return &Cache{head: head, rows: rows}
+	return &Cache{head: head, rows: rows{size, map[warehouse.Address]*slot{}}}
 }
 
 // Head returns how far the cache has followed the log.
 func (c *Cache) Head() warehouse.Head {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
 	return c.head
 }
 
@@ -40,12 +34,13 @@ func (c *Cache) Committed(previous warehouse.Head, effects warehouse.Effects) {
 	// Out of turn, a row could replace a newer one of another node's, so it is only forgotten.
 	inTurn := c.head == previous
 	for _, write := range effects.Writes {
-		switch {
-		case !write.Address.Table.Watched:
-		case !inTurn:
-			c.rows.Remove(write.Address)
-		case c.rows.Contains(write.Address):
-			c.rows.Add(write.Address, write.After)
+		if !write.Address.Table.Watched {
+			continue
+		}
+		if s := c.rows.slots[write.Address]; s != nil && inTurn {
+			s.row, s.loading = write.After, false
+		} else {
+			delete(c.rows.slots, write.Address)
 		}
 	}
 	if inTurn {
@@ -62,10 +57,10 @@ func (c *Cache) Apply(_ context.Context, _ warehouse.Head, entries []warehouse.E
 			continue
 		}
 		if !entry.Follows(c.head) {
-			c.rows.Purge()
+			clear(c.rows.slots)
 		}
 		for _, address := range entry.Changed() {
-			c.rows.Remove(address)
+			delete(c.rows.slots, address)
 		}
 		c.head = entry.Head
 	}
@@ -82,6 +77,6 @@ func (c *Cache) Rebuild(_ context.Context, _, head warehouse.Head) error {
 func (c *Cache) Reset(head warehouse.Head) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.rows.Purge()
+	clear(c.rows.slots)
 	c.head = head
 }

@@ -18,11 +18,6 @@ type Loader interface {
 	Load(context.Context, []warehouse.Address) (map[warehouse.Address]warehouse.Row, error)
 }
 
-// ticket stands in for a row while it is loaded. A change to the row removes the ticket, and so voids the load.
-type ticket struct{ address warehouse.Address }
-
-func (t *ticket) Address() warehouse.Address { return t.address }
-
 // View is the rows as one batch or one read sees them. It reports a row that it lacks as absent, and notes the miss.
 type View struct {
 	cache  *Cache
@@ -39,8 +34,7 @@ func (v *View) Row(address warehouse.Address) warehouse.Row {
 		return row
 	}
 	if address.Table.Watched {
-		row, found := v.cache.rows.Get(address)
-		if _, loading := row.(*ticket); found && !loading {
+		if row, found := v.cache.rows.get(address); found {
 			if v.loaded != nil {
 				// Kept, so that a row that others keep changing cannot cause round after round of loads.
 				v.loaded[address] = row
@@ -54,8 +48,8 @@ func (v *View) Row(address warehouse.Address) warehouse.Row {
 
 // Use runs rules while no batch is taken in, so that they see all of one or none of it.
 func (v *View) Use(rules func()) {
-	v.cache.mutex.Lock()
-	defer v.cache.mutex.Unlock()
+	v.cache.mutex.RLock()
+	defer v.cache.mutex.RUnlock()
 	rules()
 }
 
@@ -69,12 +63,12 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 	if v.misses = nil; len(misses) == 0 {
 		return 0, nil
 	}
-	tickets := v.cache.issueTickets(misses)
+	slots := v.cache.reserveSlots(misses)
 	rows, err := loader.Load(ctx, misses)
 	if err != nil {
 		return 0, err
 	}
-	v.cache.redeem(tickets, rows)
+	v.cache.fillSlots(slots, rows)
 	if v.loaded == nil {
 		v.loaded = rows
 	} else {
@@ -86,34 +80,40 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 	return right, nil
 }
 
-func (c *Cache) issueTickets(addresses []warehouse.Address) (tickets []*ticket) {
+func (c *Cache) reserveSlots(addresses []warehouse.Address) map[warehouse.Address]*slot {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	slots := map[warehouse.Address]*slot{}
 	for _, address := range addresses {
-		if !address.Table.Watched {
-			continue
-		}
-		row, found := c.rows.Peek(address)
-		if !found {
-			row = &ticket{address}
-			c.rows.Add(address, row)
-		}
-		if held, loading := row.(*ticket); loading {
-			tickets = append(tickets, held)
+		if address.Table.Watched {
+			slots[address] = c.rows.slotFor(address)
 		}
 	}
-	return tickets
+	return slots
 }
 
-func (c *Cache) redeem(tickets []*ticket, rows map[warehouse.Address]warehouse.Row) {
+// fillSlots may fill one that has been removed meanwhile, which nobody will read.
+func (c *Cache) fillSlots(slots map[warehouse.Address]*slot, rows map[warehouse.Address]warehouse.Row) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, held := range tickets {
-		row, _ := c.rows.Peek(held.address)
-		if current, _ := row.(*ticket); current == held {
-			c.rows.Add(held.address, rows[held.address])
+	for address, s := range slots {
+		if s.loading {
+			s.row, s.loading = rows[address], false
 		}
 	}
+}
+
+// Get returns one watched row, or nil if there is none.
+func (c *Cache) Get(ctx context.Context, loader Loader, address warehouse.Address) (warehouse.Row, error) {
+	c.mutex.RLock()
+	row, found := c.rows.get(address)
+	c.mutex.RUnlock()
+	if found {
+		return row, nil
+	}
+	view := View{cache: c, misses: []warehouse.Address{address}}
+	_, err := view.Load(ctx, loader)
+	return view.loaded[address], err
 }
 
 // Ask answers a query from the cache, and from the database for what the cache lacks.

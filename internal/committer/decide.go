@@ -21,6 +21,7 @@ func decide(ctx context.Context, batch store.Batch, view *cache.View, jobs []*jo
 		misses int
 	}
 	tx := warehouse.Begin(view, batch.Head(), batch.Now())
+	tx.Grow(len(jobs))
 	decided, guesses := 0, make([]guess, 0, len(jobs))
 	hasRoom := func() bool { return tx.Mark().Size() < maxBatchChanges }
 

@@ -36,6 +36,7 @@ func TestConformance(t *testing.T) {
 			{"flows", flows},
 			{"pages by time", pagesByTime},
 			{"the log", theLog},
+			{"the head before a sequence", headBefore},
 			{"snapshots", snapshots},
 			{"cursors", cursors},
 			{"leases", leases},
@@ -117,8 +118,8 @@ func keysAreBytes(t *testing.T, db *store.Store) {
 
 func impossibleTextFindsNothing(t *testing.T, db *store.Store) {
 	sku := warehouse.SKU{Code: "Mug_50%", Name: "Blue 茶杯"}
-	write(t, db, inserted(sku))
-	for search, count := range map[string]int{"G_50%": 1, "BLUE 茶": 1, "M_g": 0, "%50": 0, "\xff": 0, "x\x00": 0} {
+	write(t, db, inserted(sku), inserted(warehouse.Alias{Code: "X00ABC", SKU: sku.Code}))
+	for search, count := range map[string]int{"x00a": 1, "G_50%": 1, "BLUE 茶": 1, "M_g": 0, "%50": 0, "\xff": 0, "x\x00": 0} {
 		found, err := db.SKUs(t.Context(), search, store.Page{Size: 5})
 		require.NoError(t, err)
 		require.Len(t, found.Rows, count, "%q", search)
@@ -250,6 +251,19 @@ func theLog(t *testing.T, db *store.Store) {
 	require.Equal(t, entries[:5], locked)
 }
 
+func headBefore(t *testing.T, db *store.Store) {
+	heads := []warehouse.Head{headOf(t, db)}
+	for _, movements := range []int{1, 0, 0, 3, 1, 0, 2} {
+		require.NoError(t, tryWrite(t, db, make([]warehouse.Movement, movements)))
+		heads = append(heads, headOf(t, db))
+	}
+	for more, want := range []int{0, 3, 3, 3, 4, 6, 6, 7, 7} {
+		found, err := db.HeadBefore(t.Context(), heads[0].Sequence+int64(more)+1)
+		require.NoError(t, err)
+		require.Equal(t, heads[want], found)
+	}
+}
+
 func snapshots(t *testing.T, db *store.Store) {
 	late := warehouse.Request{Key: "late"}
 	require.NoError(t, db.Snapshot(t.Context(), func(reader *store.Reader) error {
@@ -327,6 +341,11 @@ func pruning(t *testing.T, db *store.Store) {
 	require.NoError(t, err)
 	require.Len(t, entries, 1)
 	require.Equal(t, head, entries[0].Head)
+	for sequence, want := range map[int64]warehouse.Head{head.Sequence: {}, head.Sequence + 1: head} {
+		before, err := db.HeadBefore(t.Context(), sequence)
+		require.NoError(t, err)
+		require.Equal(t, want, before)
+	}
 	movements, err := db.Movements(t.Context(), store.MovementFilter{}, store.Page{Size: 100})
 	require.NoError(t, err)
 	require.Len(t, movements.Rows, int(head.Sequence))

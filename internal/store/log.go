@@ -54,13 +54,19 @@ func entriesOf(rows []entryRow) []warehouse.Entry {
 }
 
 // HeadBefore returns the latest head that is short of a sequence. It is the zero Head if the log holds none.
-func (r *Reader) HeadBefore(ctx context.Context, sequence int64) (warehouse.Head, error) {
-	rows, err := fetch[entryRow](ctx, r.client.Entry.Query().Where(entry.SequenceLT(sequence)).
-		Order(entry.BySequence(descending), entry.ByID(descending)).Limit(1).Select)
-	if len(rows) == 0 {
-		return warehouse.Head{}, err
+// Sequences rise with positions, so halving finds it without an index that every batch would have to write.
+func (r *Reader) HeadBefore(ctx context.Context, sequence int64) (before warehouse.Head, _ error) {
+	head, err := r.Head(ctx)
+	for last := head.Position; err == nil && before.Position < last; {
+		middle := (before.Position + last + 1) / 2
+		var next []warehouse.Entry
+		if next, err = r.Entries(ctx, middle-1, 1); len(next) > 0 && next[0].Sequence < sequence {
+			before = next[0].Head
+		} else {
+			last = middle - 1
+		}
 	}
-	return rows[0].entry().Head, err
+	return before, err
 }
 
 type cursorRow warehouse.Head

@@ -18,12 +18,11 @@ import (
 func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) error {
 	queries := make([]sqlQuery, 0, len(changes)+1)
 	for _, c := range changes {
-		prepared := postgresStatements()[c.statement]
-		arrays := make([]any, len(prepared.columns))
-		for i, column := range prepared.columns {
-			arrays[i] = arrayOf(column.stored, c.rows, i)
+		arrays := make([]any, len(c.rows[0]))
+		for i := range arrays {
+			arrays[i] = &columnArray{c.rows, i}
 		}
-		queries = append(queries, sqlQuery{text: prepared.text, arguments: arrays})
+		queries = append(queries, sqlQuery{text: postgresStatements()[c.statement], arguments: arrays})
 	}
 	err := p.ask(ctx, conn, append(queries, sqlQuery{text: "COMMIT"}))
 	// An ERROR aborts the transaction. Anything graver ends the session, and can do so after the commit.
@@ -34,18 +33,12 @@ func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) 
 	return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 }
 
-// postgresStatement takes one array for each column, so that its text is the same for any number of rows.
-type postgresStatement struct {
-	text    string
-	columns []column
-}
-
-var postgresStatements = sync.OnceValue(func() map[statement]postgresStatement {
-	statements := map[statement]postgresStatement{}
+// postgresStatements take one array for each column, so that their text is the same for any number of rows.
+var postgresStatements = sync.OnceValue(func() map[statement]string {
+	statements := map[statement]string{}
 	for _, t := range tablesByType {
 		for _, v := range []verb{insert, update, remove} {
-			s := statement{t, v}
-			statements[s] = postgresStatement{postgresText(s), slices.Concat(s.written(), s.matched())}
+			statements[statement{t, v}] = postgresText(statement{t, v})
 		}
 	}
 	return statements
@@ -77,24 +70,15 @@ func postgresText(s statement) string {
 	return fmt.Sprintf("WITH changed AS (%s RETURNING 1) SELECT 1 / (count(*) = cardinality(%s))::int FROM changed", text, arrays[0])
 }
 
-// arrayOf returns one column of some rows.
-func arrayOf(stored field.Type, rows [][]any, index int) any {
-	switch stored {
-	case field.TypeString:
-		return typedArray(rows, index, func(text string, present bool) pgtype.Text { return pgtype.Text{String: text, Valid: present} })
-	case field.TypeInt64:
-		return typedArray(rows, index, func(number int64, present bool) pgtype.Int8 { return pgtype.Int8{Int64: number, Valid: present} })
-	case field.TypeBool:
-		return typedArray(rows, index, func(flag, present bool) pgtype.Bool { return pgtype.Bool{Bool: flag, Valid: present} })
-	}
-	return typedArray(rows, index, func(document []byte, _ bool) []byte { return document })
+// columnArray shows pgx one column of some rows as an array, without copying it.
+type columnArray struct {
+	rows   [][]any
+	column int
 }
 
-func typedArray[V, E any](rows [][]any, index int, element func(value V, present bool) E) pgtype.FlatArray[E] {
-	array := make(pgtype.FlatArray[E], len(rows))
-	for i, row := range rows {
-		value, present := row[index].(V)
-		array[i] = element(value, present)
-	}
-	return array
+func (a *columnArray) Index(row int) any { return a.rows[row][a.column] }
+func (a *columnArray) IndexType() any    { return nil }
+
+func (a *columnArray) Dimensions() []pgtype.ArrayDimension {
+	return []pgtype.ArrayDimension{{Length: int32(len(a.rows)), LowerBound: 1}}
 }

@@ -20,7 +20,11 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-const sqliteReaders = 8
+const (
+	sqliteReaders = 8
+	// Rows that are inserted together share the opening of their table and its indexes.
+	rowsInInsert = 16
+)
 
 // SQLiteWriterDSN holds the settings of the one connection that writes: every commit reaches the disk.
 func SQLiteWriterDSN(path string) string {
@@ -38,9 +42,9 @@ func sqliteDSN(path, lock string, pragmas ...string) string {
 type sqliteEngine struct {
 	readers, writer *sql.DB
 	// Statements are prepared at the start, because later the one connection is busy with a batch.
-	readHead *sql.Stmt
-	loads    map[*table]*sql.Stmt
-	changes  map[statement]*sql.Stmt
+	readHead       *sql.Stmt
+	loads, inserts map[*table]*sql.Stmt
+	changes        map[statement]*sql.Stmt
 }
 
 func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine, err error) {
@@ -55,7 +59,7 @@ func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine,
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return nil, err
 	}
-	e := &sqliteEngine{loads: map[*table]*sql.Stmt{}, changes: map[statement]*sql.Stmt{}}
+	e := &sqliteEngine{loads: map[*table]*sql.Stmt{}, inserts: map[*table]*sql.Stmt{}, changes: map[statement]*sql.Stmt{}}
 	if e.writer, err = sql.Open("sqlite", SQLiteWriterDSN(path)); err != nil {
 		return nil, err
 	}
@@ -87,7 +91,10 @@ func (e *sqliteEngine) prepare(ctx context.Context) (failure error) {
 	for _, t := range tablesByType {
 		where := list(append([]string{idColumn}, names(t.guards)...), " = ?", " AND ")
 		e.loads[t] = prepare("SELECT %s FROM %s WHERE id IN (SELECT value FROM json_each(?))", list(t.selected, "", ", "), t.name)
-		e.changes[statement{t, insert}] = prepare("INSERT INTO %s (id, %s) VALUES (?%s)", t.name, list(names(t.columns), "", ", "), strings.Repeat(", ?", len(t.columns)))
+		// A failure ends the whole batch, so OR FAIL spares SQLite a journal from which to undo the one statement.
+		into, row := "INSERT OR FAIL INTO "+t.name+" (id, "+list(names(t.columns), "", ", ")+")", tuple("?", 1+len(t.columns))
+		e.changes[statement{t, insert}] = prepare("%s VALUES %s", into, row)
+		e.inserts[t] = prepare("%s VALUES %s%s", into, row, strings.Repeat(","+row, rowsInInsert-1))
 		e.changes[statement{t, update}] = prepare("UPDATE %s SET %s WHERE %s", t.name, list(names(t.columns), " = ?", ", "), where)
 		e.changes[statement{t, remove}] = prepare("DELETE FROM %s WHERE %s", t.name, where)
 	}
@@ -161,21 +168,39 @@ func (b *sqliteBatch) Commit(_ context.Context, effects warehouse.Effects) error
 		return fmt.Errorf("%w: %w", ErrRejected, err)
 	}
 	for _, change := range changes {
-		prepared := b.tx.Stmt(b.engine.changes[change.statement])
-		for _, row := range change.rows {
-			result, err := prepared.Exec(row...)
-			if err != nil {
-				return classifySQLite(err)
-			}
-			if changed, err := result.RowsAffected(); err != nil || changed != 1 {
-				return errChanged(change.table)
-			}
+		if err := b.write(change); err != nil {
+			return err
 		}
 	}
 	if err = classifySQLite(b.tx.Commit()); err != nil && !errors.Is(err, ErrFull) {
 		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 	}
 	return err
+}
+
+func (b *sqliteBatch) write(c change) error {
+	if c.verb == insert && len(c.rows) >= rowsInInsert {
+		prepared := b.tx.Stmt(b.engine.inserts[c.table])
+		for values := []any(nil); len(c.rows) >= rowsInInsert; values, c.rows = values[:0], c.rows[rowsInInsert:] {
+			for _, row := range c.rows[:rowsInInsert] {
+				values = append(values, row...)
+			}
+			if _, err := prepared.Exec(values...); err != nil {
+				return classifySQLite(err)
+			}
+		}
+	}
+	prepared := b.tx.Stmt(b.engine.changes[c.statement])
+	for _, row := range c.rows {
+		result, err := prepared.Exec(row...)
+		if err != nil {
+			return classifySQLite(err)
+		}
+		if changed, err := result.RowsAffected(); err != nil || changed != 1 {
+			return errChanged(c.table)
+		}
+	}
+	return nil
 }
 
 func classifySQLite(err error) error {

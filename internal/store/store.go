@@ -74,7 +74,11 @@ func open(ctx context.Context, location string, create bool) (*Store, error) {
 		return nil, err
 	}
 	readers, writers := e.pools()
-	return &Store{newReader(e.dialect(), anyText{readers}), e, newReader(e.dialect(), writers)}, nil
+	var queries entsql.ExecQuerier = readers
+	if address == nil {
+		queries = &preparing{DB: readers, statements: map[string]*sql.Stmt{}}
+	}
+	return &Store{newReader(e.dialect(), anyText{queries}), e, newReader(e.dialect(), writers)}, nil
 }
 
 // Now is the database's time, which all nodes share.

@@ -24,7 +24,8 @@ type table struct {
 	columns []column
 	// guards are the columns that an update or delete must find as they were read.
 	guards []column
-	// selected are the columns that the row type has fields for.
+	// fields are the columns that the row type has fields for, and selected their names.
+	fields   []column
 	selected []string
 	// flat stands in for a row type whose embedded structs embed others, which ent does not look into.
 	flat reflect.Type
@@ -75,14 +76,7 @@ func bind[R warehouse.Row](guards ...string) {
 			t.guards = append(t.guards, c)
 		}
 	}
-	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) {
-		found, err := scanRows[R](t, func(into any) error { return entsql.ScanSlice(scanner, into) })
-		rows := make([]warehouse.Row, len(found))
-		for i, row := range found {
-			rows[i] = row
-		}
-		return rows, err
-	}
+	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) { return scanLoaded[R](t, scanner) }
 	tablesByName[t.name] = t
 }
 
@@ -102,7 +96,7 @@ func describe[R any](name string) *table {
 		for _, c := range described.Columns {
 			field, found := fields[c.Name]
 			if found {
-				t.selected = append(t.selected, c.Name)
+				t.fields = append(t.fields, column{c.Name, field.Index, field.Type.Kind(), c.Type, c.Nullable})
 			}
 			if c.Name == idColumn {
 				t.id = column{name: idColumn, stored: c.Type}
@@ -111,10 +105,10 @@ func describe[R any](name string) *table {
 			if !found {
 				panic(fmt.Sprintf("%v has no field for column %s.%s", reflect.TypeFor[R](), name, c.Name))
 			}
-			t.columns = append(t.columns, column{c.Name, field.Index, field.Type.Kind(), c.Type, c.Nullable})
+			t.columns = append(t.columns, t.fields[len(t.fields)-1])
 		}
 	}
-	if len(t.selected) != len(fields) {
+	if t.selected = names(t.fields); len(t.selected) != len(fields) {
 		panic(fmt.Sprintf("%v has fields that table %s has no column for", reflect.TypeFor[R](), name))
 	}
 	if listed := slices.Collect(maps.Values(fields)); slices.ContainsFunc(listed, func(f reflect.StructField) bool { return len(f.Index) > 2 }) {

@@ -210,8 +210,7 @@ CREATE TABLE IF NOT EXISTS `log_entries` (
   `movement_hash` varchar(64) NOT NULL,
   `hash` varchar(64) NOT NULL,
   `changes` longblob NULL,
-  PRIMARY KEY (`id`),
-  INDEX `entry_sequence` (`sequence`)
+  PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "head" table
 CREATE TABLE IF NOT EXISTS `head` (

@@ -225,8 +225,6 @@ CREATE TABLE "log_entries" (
   "changes" json NULL,
   PRIMARY KEY ("id")
 );
--- Create index "entry_sequence" to table: "log_entries"
-CREATE INDEX "entry_sequence" ON "log_entries" ("sequence");
 -- Create "head" table
 CREATE TABLE "head" (
   "id" bigint NOT NULL,
