@@ -32,6 +32,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/incident"
+	"github.com/entrepot-inventory/entrepot/ent/layerpage"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -97,6 +98,8 @@ type Client struct {
 	Inbound *InboundClient
 	// Incident is the client for interacting with the Incident builders.
 	Incident *IncidentClient
+	// LayerPage is the client for interacting with the LayerPage builders.
+	LayerPage *LayerPageClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
@@ -170,6 +173,7 @@ func (c *Client) init() {
 	c.Holding = NewHoldingClient(c.config)
 	c.Inbound = NewInboundClient(c.config)
 	c.Incident = NewIncidentClient(c.config)
+	c.LayerPage = NewLayerPageClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
 	c.Level = NewLevelClient(c.config)
 	c.Lot = NewLotClient(c.config)
@@ -302,6 +306,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
 		Incident:      NewIncidentClient(cfg),
+		LayerPage:     NewLayerPageClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Lot:           NewLotClient(cfg),
@@ -361,6 +366,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Holding:       NewHoldingClient(cfg),
 		Inbound:       NewInboundClient(cfg),
 		Incident:      NewIncidentClient(cfg),
+		LayerPage:     NewLayerPageClient(cfg),
 		Lease:         NewLeaseClient(cfg),
 		Level:         NewLevelClient(cfg),
 		Lot:           NewLotClient(cfg),
@@ -414,10 +420,11 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Alarm, c.Alias, c.BarredBuyer, c.Baseline, c.Callback, c.Channel,
 		c.Checkpoint, c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery,
-		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.Lease, c.Level, c.Lot,
-		c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report, c.Request,
-		c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop, c.ShopEvent,
-		c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder, c.Voucher,
+		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.LayerPage, c.Lease,
+		c.Level, c.Lot, c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report,
+		c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop,
+		c.ShopEvent, c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder,
+		c.Voucher,
 	} {
 		n.Use(hooks...)
 	}
@@ -429,10 +436,11 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Alarm, c.Alias, c.BarredBuyer, c.Baseline, c.Callback, c.Channel,
 		c.Checkpoint, c.Compensation, c.Cost, c.CountLine, c.Cursor, c.Delivery,
-		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.Lease, c.Level, c.Lot,
-		c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report, c.Request,
-		c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop, c.ShopEvent,
-		c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder, c.Voucher,
+		c.Entry, c.Head, c.Holding, c.Inbound, c.Incident, c.LayerPage, c.Lease,
+		c.Level, c.Lot, c.Movement, c.OrderCost, c.Period, c.RefundCount, c.Report,
+		c.Request, c.Reservation, c.SKU, c.Sale, c.SaleAttempt, c.SaleBuyer, c.Shop,
+		c.ShopEvent, c.Shortfall, c.Site, c.Stocktake, c.Subscription, c.SupplierOrder,
+		c.Voucher,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -477,6 +485,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Inbound.mutate(ctx, m)
 	case *IncidentMutation:
 		return c.Incident.mutate(ctx, m)
+	case *LayerPageMutation:
+		return c.LayerPage.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
 	case *LevelMutation:
@@ -2917,6 +2927,139 @@ func (c *IncidentClient) mutate(ctx context.Context, m *IncidentMutation) (Value
 		return (&IncidentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Incident mutation op: %q", m.Op())
+	}
+}
+
+// LayerPageClient is a client for the LayerPage schema.
+type LayerPageClient struct {
+	config
+}
+
+// NewLayerPageClient returns a client for the LayerPage from the given config.
+func NewLayerPageClient(c config) *LayerPageClient {
+	return &LayerPageClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `layerpage.Hooks(f(g(h())))`.
+func (c *LayerPageClient) Use(hooks ...Hook) {
+	c.hooks.LayerPage = append(c.hooks.LayerPage, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `layerpage.Intercept(f(g(h())))`.
+func (c *LayerPageClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LayerPage = append(c.inters.LayerPage, interceptors...)
+}
+
+// Create returns a builder for creating a LayerPage entity.
+func (c *LayerPageClient) Create() *LayerPageCreate {
+	mutation := newLayerPageMutation(c.config, OpCreate)
+	return &LayerPageCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LayerPage entities.
+func (c *LayerPageClient) CreateBulk(builders ...*LayerPageCreate) *LayerPageCreateBulk {
+	return &LayerPageCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LayerPageClient) MapCreateBulk(slice any, setFunc func(*LayerPageCreate, int)) *LayerPageCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LayerPageCreateBulk{err: fmt.Errorf("calling to LayerPageClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LayerPageCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LayerPageCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LayerPage.
+func (c *LayerPageClient) Update() *LayerPageUpdate {
+	mutation := newLayerPageMutation(c.config, OpUpdate)
+	return &LayerPageUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LayerPageClient) UpdateOne(_m *LayerPage) *LayerPageUpdateOne {
+	mutation := newLayerPageMutation(c.config, OpUpdateOne, withLayerPage(_m))
+	return &LayerPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LayerPageClient) UpdateOneID(id string) *LayerPageUpdateOne {
+	mutation := newLayerPageMutation(c.config, OpUpdateOne, withLayerPageID(id))
+	return &LayerPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LayerPage.
+func (c *LayerPageClient) Delete() *LayerPageDelete {
+	mutation := newLayerPageMutation(c.config, OpDelete)
+	return &LayerPageDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LayerPageClient) DeleteOne(_m *LayerPage) *LayerPageDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LayerPageClient) DeleteOneID(id string) *LayerPageDeleteOne {
+	builder := c.Delete().Where(layerpage.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LayerPageDeleteOne{builder}
+}
+
+// Query returns a query builder for LayerPage.
+func (c *LayerPageClient) Query() *LayerPageQuery {
+	return &LayerPageQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLayerPage},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LayerPage entity by its id.
+func (c *LayerPageClient) Get(ctx context.Context, id string) (*LayerPage, error) {
+	return c.Query().Where(layerpage.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LayerPageClient) GetX(ctx context.Context, id string) *LayerPage {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LayerPageClient) Hooks() []Hook {
+	return c.hooks.LayerPage
+}
+
+// Interceptors returns the client interceptors.
+func (c *LayerPageClient) Interceptors() []Interceptor {
+	return c.inters.LayerPage
+}
+
+func (c *LayerPageClient) mutate(ctx context.Context, m *LayerPageMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LayerPageCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LayerPageUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LayerPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LayerPageDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LayerPage mutation op: %q", m.Op())
 	}
 }
 
@@ -5851,16 +5994,17 @@ type (
 	hooks struct {
 		APIKey, Alarm, Alias, BarredBuyer, Baseline, Callback, Channel, Checkpoint,
 		Compensation, Cost, CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound,
-		Incident, Lease, Level, Lot, Movement, OrderCost, Period, RefundCount, Report,
-		Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, ShopEvent,
-		Shortfall, Site, Stocktake, Subscription, SupplierOrder, Voucher []ent.Hook
+		Incident, LayerPage, Lease, Level, Lot, Movement, OrderCost, Period,
+		RefundCount, Report, Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer,
+		Shop, ShopEvent, Shortfall, Site, Stocktake, Subscription, SupplierOrder,
+		Voucher []ent.Hook
 	}
 	inters struct {
 		APIKey, Alarm, Alias, BarredBuyer, Baseline, Callback, Channel, Checkpoint,
 		Compensation, Cost, CountLine, Cursor, Delivery, Entry, Head, Holding, Inbound,
-		Incident, Lease, Level, Lot, Movement, OrderCost, Period, RefundCount, Report,
-		Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer, Shop, ShopEvent,
-		Shortfall, Site, Stocktake, Subscription, SupplierOrder,
+		Incident, LayerPage, Lease, Level, Lot, Movement, OrderCost, Period,
+		RefundCount, Report, Request, Reservation, SKU, Sale, SaleAttempt, SaleBuyer,
+		Shop, ShopEvent, Shortfall, Site, Stocktake, Subscription, SupplierOrder,
 		Voucher []ent.Interceptor
 	}
 )

@@ -30,6 +30,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/incident"
+	"github.com/entrepot-inventory/entrepot/ent/layerpage"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -130,6 +131,7 @@ func checkColumn(t, c string) error {
 			holding.Table:       holding.ValidColumn,
 			inbound.Table:       inbound.ValidColumn,
 			incident.Table:      incident.ValidColumn,
+			layerpage.Table:     layerpage.ValidColumn,
 			lease.Table:         lease.ValidColumn,
 			level.Table:         level.ValidColumn,
 			lot.Table:           lot.ValidColumn,

@@ -29,6 +29,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/ent/holding"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/incident"
+	"github.com/entrepot-inventory/entrepot/ent/layerpage"
 	"github.com/entrepot-inventory/entrepot/ent/lease"
 	"github.com/entrepot-inventory/entrepot/ent/level"
 	"github.com/entrepot-inventory/entrepot/ent/lot"
@@ -81,6 +82,7 @@ const (
 	TypeHolding       = "Holding"
 	TypeInbound       = "Inbound"
 	TypeIncident      = "Incident"
+	TypeLayerPage     = "LayerPage"
 	TypeLease         = "Lease"
 	TypeLevel         = "Level"
 	TypeLot           = "Lot"
@@ -13700,6 +13702,377 @@ func (m *IncidentMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *IncidentMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Incident edge %s", name)
+}
+
+// LayerPageMutation represents an operation that mutates the LayerPage nodes in the graph.
+type LayerPageMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	layers        *json.RawMessage
+	appendlayers  json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*LayerPage, error)
+	predicates    []predicate.LayerPage
+}
+
+var _ ent.Mutation = (*LayerPageMutation)(nil)
+
+// layerpageOption allows management of the mutation configuration using functional options.
+type layerpageOption func(*LayerPageMutation)
+
+// newLayerPageMutation creates new mutation for the LayerPage entity.
+func newLayerPageMutation(c config, op Op, opts ...layerpageOption) *LayerPageMutation {
+	m := &LayerPageMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLayerPage,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLayerPageID sets the ID field of the mutation.
+func withLayerPageID(id string) layerpageOption {
+	return func(m *LayerPageMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LayerPage
+		)
+		m.oldValue = func(ctx context.Context) (*LayerPage, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LayerPage.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLayerPage sets the old LayerPage of the mutation.
+func withLayerPage(node *LayerPage) layerpageOption {
+	return func(m *LayerPageMutation) {
+		m.oldValue = func(context.Context) (*LayerPage, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LayerPageMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LayerPageMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of LayerPage entities.
+func (m *LayerPageMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LayerPageMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LayerPageMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LayerPage.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLayers sets the "layers" field.
+func (m *LayerPageMutation) SetLayers(jm json.RawMessage) {
+	m.layers = &jm
+	m.appendlayers = nil
+}
+
+// Layers returns the value of the "layers" field in the mutation.
+func (m *LayerPageMutation) Layers() (r json.RawMessage, exists bool) {
+	v := m.layers
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLayers returns the old "layers" field's value of the LayerPage entity.
+// If the LayerPage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LayerPageMutation) OldLayers(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLayers is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLayers requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLayers: %w", err)
+	}
+	return oldValue.Layers, nil
+}
+
+// AppendLayers adds jm to the "layers" field.
+func (m *LayerPageMutation) AppendLayers(jm json.RawMessage) {
+	m.appendlayers = append(m.appendlayers, jm...)
+}
+
+// AppendedLayers returns the list of values that were appended to the "layers" field in this mutation.
+func (m *LayerPageMutation) AppendedLayers() (json.RawMessage, bool) {
+	if len(m.appendlayers) == 0 {
+		return nil, false
+	}
+	return m.appendlayers, true
+}
+
+// ClearLayers clears the value of the "layers" field.
+func (m *LayerPageMutation) ClearLayers() {
+	m.layers = nil
+	m.appendlayers = nil
+	m.clearedFields[layerpage.FieldLayers] = struct{}{}
+}
+
+// LayersCleared returns if the "layers" field was cleared in this mutation.
+func (m *LayerPageMutation) LayersCleared() bool {
+	_, ok := m.clearedFields[layerpage.FieldLayers]
+	return ok
+}
+
+// ResetLayers resets all changes to the "layers" field.
+func (m *LayerPageMutation) ResetLayers() {
+	m.layers = nil
+	m.appendlayers = nil
+	delete(m.clearedFields, layerpage.FieldLayers)
+}
+
+// Where appends a list predicates to the LayerPageMutation builder.
+func (m *LayerPageMutation) Where(ps ...predicate.LayerPage) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LayerPageMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LayerPageMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LayerPage, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LayerPageMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LayerPageMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LayerPage).
+func (m *LayerPageMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LayerPageMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.layers != nil {
+		fields = append(fields, layerpage.FieldLayers)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LayerPageMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case layerpage.FieldLayers:
+		return m.Layers()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LayerPageMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case layerpage.FieldLayers:
+		return m.OldLayers(ctx)
+	}
+	return nil, fmt.Errorf("unknown LayerPage field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LayerPageMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case layerpage.FieldLayers:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLayers(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LayerPage field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LayerPageMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LayerPageMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LayerPageMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown LayerPage numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LayerPageMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(layerpage.FieldLayers) {
+		fields = append(fields, layerpage.FieldLayers)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LayerPageMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LayerPageMutation) ClearField(name string) error {
+	switch name {
+	case layerpage.FieldLayers:
+		m.ClearLayers()
+		return nil
+	}
+	return fmt.Errorf("unknown LayerPage nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LayerPageMutation) ResetField(name string) error {
+	switch name {
+	case layerpage.FieldLayers:
+		m.ResetLayers()
+		return nil
+	}
+	return fmt.Errorf("unknown LayerPage field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LayerPageMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LayerPageMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LayerPageMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LayerPageMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LayerPageMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LayerPageMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LayerPageMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LayerPage unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LayerPageMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LayerPage edge %s", name)
 }
 
 // LeaseMutation represents an operation that mutates the Lease nodes in the graph.

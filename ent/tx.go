@@ -48,6 +48,8 @@ type Tx struct {
 	Inbound *InboundClient
 	// Incident is the client for interacting with the Incident builders.
 	Incident *IncidentClient
+	// LayerPage is the client for interacting with the LayerPage builders.
+	LayerPage *LayerPageClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
 	// Level is the client for interacting with the Level builders.
@@ -241,6 +243,7 @@ func (tx *Tx) init() {
 	tx.Holding = NewHoldingClient(tx.config)
 	tx.Inbound = NewInboundClient(tx.config)
 	tx.Incident = NewIncidentClient(tx.config)
+	tx.LayerPage = NewLayerPageClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.Level = NewLevelClient(tx.config)
 	tx.Lot = NewLotClient(tx.config)

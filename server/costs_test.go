@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -114,6 +115,27 @@ func TestAPastMonthNeverChanges(t *testing.T) {
 	findings := fmt.Sprint(servertest.Call(t, node.Ledger.VerifyLedger, &pb.VerifyLedgerRequest{}).GetFindings())
 	require.Contains(t, findings, "the statement for 2020-01")
 	require.Contains(t, findings, "a layer takes inbound")
+}
+
+func TestOneShipmentCanTakeAThousandLayers(t *testing.T) {
+	t.Parallel()
+	const layers = 1000
+	node := servertest.Start(t).Warehouses()
+	var finding errgroup.Group
+	finding.SetLimit(100)
+	for n := 1; n <= layers; n++ {
+		finding.Go(func() error {
+			_, err := node.Stock.AdjustStock(t.Context(), &pb.AdjustStockRequest{RequestId: fmt.Sprint(n), Warehouse: "sz", Sku: "MUG", Delta: 1, UnitCost: fmt.Sprint(n)})
+			return err
+		})
+	}
+	require.NoError(t, finding.Wait())
+	node.Verify()
+	servertest.Call(t, node.Reservations.CreateReservation, servertest.Order("o1", "MUG", layers))
+	servertest.Call(t, node.Reservations.ShipReservation, &pb.ShipReservationRequest{Id: "o1"})
+	cost := servertest.Call(t, pb.NewCostServiceClient(node.GRPC).GetReservationCost, &pb.GetReservationCostRequest{Id: "o1"})
+	require.Equal(t, "500500.00", cost.GetTotalCost())
+	node.Verify()
 }
 
 func costsSubmit[A any](t *testing.T, ledger *backdate.Ledger, command warehouse.Command[A]) {

@@ -105,7 +105,7 @@ func (b *bookkeeper) newLayer(m *Movement, units int64) Layer {
 	}
 	layers := &b.holding(m.Place).Layers
 	layers.noteCost(m.UnitCost)
-	layers.Shelf.add(layer)
+	layers.shelve(layer)
 	return layer
 }
 
@@ -135,7 +135,7 @@ func (b *bookkeeper) correctUp(m *Movement) {
 		if found[i] = b.tx.current(m.SKU, found[i]); !found[i].Found {
 			layers.Shelf.putBack(found[i : i+1])
 		} else {
-			layers.Shelf.add(found[i])
+			layers.shelve(found[i])
 		}
 	}
 	b.tx.locate(m.Place, found, false)
@@ -149,7 +149,7 @@ func (b *bookkeeper) correctUp(m *Movement) {
 // One that only offsets a receipt is no loss, so a later correction has nothing of it to undo.
 func (b *bookkeeper) correctDown(m *Movement, undoable bool) {
 	layers := &b.holding(m.Place).Layers
-	lost, missing := layers.Shelf.take(m.Quantity, pick{only: func(l Layer) bool { return l.Found }, newest: true})
+	lost, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, pick{only: func(l Layer) bool { return l.Found }, newest: true})
 	lost = append(lost, b.takeOut(m.Place, missing, Debt{})...)
 	for _, layer := range lost {
 		switch last := len(layers.Lost) - 1; {

@@ -82,7 +82,7 @@ func (b *bookkeeper) unload(m *Movement) []Layer {
 
 func (b *bookkeeper) receive(m *Movement) {
 	arrived, layers := b.unload(m), &b.holding(m.Place).Layers
-	layers.Shelf.add(arrived...)
+	layers.shelve(arrived...)
 	entry, sum := entryFor(m, arrived)
 	entry.InTransit = sum.negated()
 	layers.noteCost(m.UnitCost)
@@ -103,7 +103,7 @@ func (b *bookkeeper) receiveExcess(m *Movement) {
 	b.restate(before, after, m.Cause, m.Reference)
 	extra := []Layer{{Units: m.Quantity, Legs: []Leg{after.leg(before.Units)}}}
 	b.tx.locate(m.Place, extra, false)
-	b.holding(m.Place).Layers.Shelf.add(extra...)
+	b.holding(m.Place).Layers.shelve(extra...)
 	entry, sum := entryFor(m, extra)
 	entry.Purchased = sum
 	b.enter(entry)
@@ -157,7 +157,7 @@ func (b *bookkeeper) returnToSource(m *Movement) {
 // sendBack takes the purchase's own units or, if the books have sold those, the oldest. The supplier owes their
 // price, and whatever more they were worth, such as their freight, is a loss.
 func (b *bookkeeper) sendBack(m *Movement) {
-	own, missing := b.holding(m.Place).Layers.Shelf.take(m.Quantity, pick{only: func(l Layer) bool { return l.legOf(m.Reference) == 0 }, high: true})
+	own, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, pick{only: func(l Layer) bool { return l.legOf(m.Reference) == 0 }, high: true})
 	goods := b.tx.lot(m.Reference, m.SKU).goods()
 	refund := Amount{m.Quantity, goods.of(0, missing)}
 	for _, layer := range own {

@@ -25,6 +25,7 @@ func requireBooksBalanced(t require.TestingT, ledger *warehousetest.Ledger) (tot
 	}
 	for _, level := range warehousetest.All[warehouse.Level](ledger) {
 		holding, _ := ledger.Rows[warehouse.Holding{Place: level.Place}.Address()].(warehouse.Holding)
+		holding.Layers = holding.Unpaged(ledger.Rows)
 		closing := entered[level.Place].Closing
 		if !closing.Equal(holding.Figures.Closing) || !closing.Equal(holding.Layers.Balance()) {
 			require.Fail(t, "the books of a level do not add up", "%v\nentries %v\nfigures %v\nlayers %v", level.Place, closing, holding.Figures.Closing, holding.Layers.Balance())
@@ -111,6 +112,9 @@ func TestAnyCommandsKeepTheBooksBalanced(t *testing.T) {
 		}
 		for range 4 {
 			recount()
+		}
+		if rapid.Uint64().Draw(t, "deep")%8 == 7 {
+			buyLayers(t, s.ledger, 160)
 		}
 		for range 40 {
 			steps[rapid.Uint64().Draw(t, "step")*0x9E3779B97F4A7C15>>40%uint64(len(steps))]()

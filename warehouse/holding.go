@@ -30,7 +30,12 @@ func (h Holding) Address() Address { return Address{holdings, h.Key()} }
 
 // Layers is what the value of a level is made of.
 type Layers struct {
-	Shelf     Pile `json:"shelf,omitempty"`
+	// Shelf is the oldest layers on the shelf. On a deep one, those of Pages and then Newest follow.
+	Shelf    Pile       `json:"shelf,omitempty"`
+	Pages    []PageStub `json:"pages,omitempty"`
+	Newest   Pile       `json:"newest,omitempty"`
+	LastPage int64      `json:"last_page,omitempty"`
+
 	InTransit Pile `json:"in_transit,omitempty"`
 	// Lost is what corrections have taken, and an opposite one would bring back. It has no value in the books.
 	Lost Pile `json:"lost,omitempty"`
@@ -47,7 +52,7 @@ type Debt struct {
 	Order ID    `json:"order,omitempty"`
 }
 
-// Balance returns what the layers come to.
+// Balance returns what unpaged layers come to.
 func (l Layers) Balance() Balance {
 	balance := Balance{InTransit: worth(l.InTransit), Uncosted: l.uncosted()}
 	balance.Held = worth(l.Shelf).plus(balance.InTransit)
@@ -57,7 +62,13 @@ func (l Layers) Balance() Balance {
 	return balance
 }
 
-func (l Layers) uncosted() int64 { return uncostedUnits(l.Shelf) + uncostedUnits(l.InTransit) }
+func (l Layers) uncosted() int64 {
+	units := uncostedUnits(l.Shelf) + uncostedUnits(l.Newest) + uncostedUnits(l.InTransit)
+	for _, stub := range l.Pages {
+		units += stub.Uncosted
+	}
+	return units
+}
 
 // nextCost is the cost of the next unit to leave.
 func (l Layers) nextCost() Money {
@@ -112,6 +123,7 @@ func (b *bookkeeper) holding(place Place) *Holding {
 	holding, _ := get(b.tx, Holding{Place: place, Month: b.month})
 	layers := &holding.Layers
 	layers.Shelf, layers.InTransit = slices.Clone(layers.Shelf), slices.Clone(layers.InTransit)
+	layers.Pages, layers.Newest = slices.Clone(layers.Pages), slices.Clone(layers.Newest)
 	layers.Lost, layers.Debts = slices.Clone(layers.Lost), slices.Clone(layers.Debts)
 	b.holdings[place], b.holdingList = &holding, append(b.holdingList, &holding)
 	return &holding
@@ -135,6 +147,7 @@ func (b *bookkeeper) enter(entry BookEntry) {
 func (b *bookkeeper) close() {
 	var marks []byte
 	for _, holding := range b.holdingList {
+		b.tx.pageOut(holding)
 		holding.Idle = holding.Figures.Closing.IsZero()
 		b.tx.put(*holding)
 		marks = append(marks, VoucherMark(holding.SKU)...)
@@ -164,6 +177,7 @@ func (b *bookkeeper) latestCost(place Place) Money {
 
 // takeOut removes units from the shelf, oldest first. Those that are not there become a debt.
 func (b *bookkeeper) takeOut(place Place, units int64, debt Debt) []Layer {
+	b.tx.pageIn(b.holding(place), units)
 	layers := &b.holding(place).Layers
 	taken, missing := layers.Shelf.take(units, pick{high: !debt.Sold})
 	for i := range taken {

@@ -99,6 +99,13 @@ func worth(layers []Layer) (sum Amount) {
 	return sum
 }
 
+func unitsIn(layers []Layer) (units int64) {
+	for _, layer := range layers {
+		units += layer.Units
+	}
+	return units
+}
+
 func uncostedUnits(layers []Layer) (units int64) {
 	for _, layer := range layers {
 		if layer.uncosted() {

@@ -153,9 +153,14 @@ func (b *bookkeeper) restate(before, after Lot, cause Cause, reference ID) {
 				sold = sold.plus(Amount{units, change})
 			}
 		}
-		layers := &b.holding(entry.Place).Layers
-		inTransit := layers.InTransit.follow(after)
-		sold = sold.minus(inTransit).minus(layers.Shelf.follow(after))
+		holding := b.holding(entry.Place)
+		inTransit := holding.Layers.InTransit.follow(after)
+		sold = sold.minus(inTransit)
+		b.tx.editShelf(holding, false, func(pile *Pile) bool {
+			held := pile.follow(after)
+			sold = sold.minus(held)
+			return held.Quantity > 0
+		})
 		entry.InTransit.Value, entry.Sold.Value = inTransit.Value, sold.Value
 		if newlyPriced {
 			entry.UncostedSold = -sold.Quantity

@@ -32,7 +32,11 @@ func (c Revalue) Decide(tx *Tx) error {
 	for _, place := range places {
 		layers, entry := &books.holding(place).Layers, BookEntry{Place: place, Cause: causeRevalue}
 		entry.InTransit = c.apply(layers.InTransit, unitCost)
-		entry.Adjusted = entry.InTransit.plus(c.apply(layers.Shelf, unitCost))
+		entry.Adjusted = entry.InTransit
+		tx.editShelf(books.holding(place), false, func(pile *Pile) bool {
+			entry.Adjusted = entry.Adjusted.plus(c.apply(*pile, unitCost))
+			return true
+		})
 		// Otherwise the next correction would bring the old cost back.
 		c.apply(layers.Lost, unitCost)
 		if !c.OnlyUnknown || layers.Latest == "" {

@@ -415,6 +415,17 @@ var (
 			},
 		},
 	}
+	// LayerPagesColumns holds the columns for the "layer_pages" table.
+	LayerPagesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
+		{Name: "layers", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// LayerPagesTable holds the schema information for the "layer_pages" table.
+	LayerPagesTable = &schema.Table{
+		Name:       "layer_pages",
+		Columns:    LayerPagesColumns,
+		PrimaryKey: []*schema.Column{LayerPagesColumns[0]},
+	}
 	// LeasesColumns holds the columns for the "leases" table.
 	LeasesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(2048)", "postgres": "text"}},
@@ -943,6 +954,7 @@ var (
 		HoldingsTable,
 		InboundsTable,
 		IncidentsTable,
+		LayerPagesTable,
 		LeasesTable,
 		LevelsTable,
 		LotsTable,
@@ -1022,6 +1034,9 @@ func init() {
 	}
 	IncidentsTable.Annotation = &entsql.Annotation{
 		Table: "incidents",
+	}
+	LayerPagesTable.Annotation = &entsql.Annotation{
+		Table: "layer_pages",
 	}
 	LeasesTable.Annotation = &entsql.Annotation{
 		Table: "leases",

@@ -60,6 +60,9 @@ type Inbound func(*sql.Selector)
 // Incident is the predicate function for incident builders.
 type Incident func(*sql.Selector)
 
+// LayerPage is the predicate function for layerpage builders.
+type LayerPage func(*sql.Selector)
+
 // Lease is the predicate function for lease builders.
 type Lease func(*sql.Selector)
 

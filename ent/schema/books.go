@@ -17,6 +17,13 @@ func (Holding) Fields() []ent.Field {
 	}
 }
 
+// LayerPage is layers from the middle of a level that has many.
+type LayerPage struct{ ent.Schema }
+
+func (LayerPage) Annotations() []schema.Annotation { return named("layer_pages") }
+
+func (LayerPage) Fields() []ent.Field { return []ent.Field{key(), document("layers")} }
+
 // Period is the figures of one level in a month that is over.
 type Period struct{ ent.Schema }
 

@@ -115,8 +115,13 @@ func (c *bookCheck) holdings(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, holding := range found.Rows {
-			c.holding(holding)
+		for i, holding := range found.Rows {
+			pages, err := c.reader.Load(ctx, holding.PageAddresses())
+			if err != nil {
+				return err
+			}
+			found.Rows[i].Layers = holding.Unpaged(pages)
+			c.holding(found.Rows[i])
 		}
 		if err := c.lots(ctx, found.Rows); err != nil {
 			return err

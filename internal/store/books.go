@@ -17,6 +17,7 @@ const maxVouchersInPage = 100
 
 func init() {
 	bind[warehouse.Holding]()
+	bind[warehouse.LayerPage]()
 	bind[warehouse.Period]()
 	bind[warehouse.Lot]()
 	bind[warehouse.Voucher]()

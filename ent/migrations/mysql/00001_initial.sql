@@ -19,6 +19,7 @@
 -- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
 -- atlas:pos incidents[type=table] 
+-- atlas:pos layer_pages[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
 -- atlas:pos lots[type=table] 
@@ -272,6 +273,12 @@ CREATE TABLE IF NOT EXISTS `incidents` (
   PRIMARY KEY (`id`),
   INDEX `incident_create_time` (`create_time`),
   INDEX `incident_state_kind_create_time` (`state`, `kind`, `create_time`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+-- Create "layer_pages" table
+CREATE TABLE IF NOT EXISTS `layer_pages` (
+  `id` varbinary(2048) NOT NULL,
+  `layers` longblob NULL,
+  PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 -- Create "leases" table
 CREATE TABLE IF NOT EXISTS `leases` (

@@ -19,6 +19,7 @@
 -- atlas:pos holdings[type=table] 
 -- atlas:pos inbounds[type=table] 
 -- atlas:pos incidents[type=table] 
+-- atlas:pos layer_pages[type=table] 
 -- atlas:pos leases[type=table] 
 -- atlas:pos levels[type=table] 
 -- atlas:pos lots[type=table] 
@@ -290,6 +291,12 @@ CREATE TABLE `incidents` (
 CREATE INDEX `incident_create_time` ON `incidents` (`create_time`);
 -- Create index "incident_state_kind_create_time" to table: "incidents"
 CREATE INDEX `incident_state_kind_create_time` ON `incidents` (`state`, `kind`, `create_time`);
+-- Create "layer_pages" table
+CREATE TABLE `layer_pages` (
+  `id` text NOT NULL,
+  `layers` json NULL,
+  PRIMARY KEY (`id`)
+);
 -- Create "leases" table
 CREATE TABLE `leases` (
   `id` text NOT NULL,
