@@ -73,6 +73,19 @@ func TestFaultsBetweenNodeAndServer(t *testing.T) {
 			require.Equal(t, batchesBefore+3, headOf(t, healthy).Position)
 		})
 
+		t.Run("the connection breaks during a load", func(t *testing.T) {
+			row := warehouse.Request{Key: "never-read"}
+			batch, err := faulty.Begin(t.Context())
+			require.NoError(t, err)
+			defer batch.Rollback()
+			_, err = batch.Load(t.Context(), []warehouse.Address{warehouse.Request{Key: "prepares the statement"}.Address()})
+			require.NoError(t, err)
+			relay.HangUp.Store(new(func(sent []byte) bool { return bytes.Contains(sent, []byte(row.Key)) }))
+			defer relay.HangUp.Store(nil)
+			_, err = batch.Load(t.Context(), []warehouse.Address{row.Address()})
+			require.Error(t, err)
+		})
+
 		t.Run("a node freezes with a batch half sent", func(t *testing.T) {
 			row, frozen := warehouse.Request{Key: "half-sent"}, make(chan struct{})
 			relay.Pass.Store(new(func(sent []byte) int {

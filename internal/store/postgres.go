@@ -105,7 +105,13 @@ func (postgres) ask(ctx context.Context, conn *sql.Conn, queries []sqlQuery) err
 	var pipeline pgx.Batch
 	for _, q := range queries {
 		if queued := pipeline.Queue(q.text, q.arguments...); q.read != nil {
-			queued.Query(func(rows pgx.Rows) error { return q.read(postgresRows{rows}) })
+			queued.Query(func(rows pgx.Rows) error {
+				// pgx hands over a failed query's rows too, and panics if they are asked for their columns.
+				if err := rows.Err(); err != nil {
+					return err
+				}
+				return q.read(postgresRows{rows})
+			})
 		}
 	}
 	return conn.Raw(func(raw any) error { return raw.(*stdlib.Conn).Conn().SendBatch(ctx, &pipeline).Close() })
