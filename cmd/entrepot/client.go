@@ -8,22 +8,25 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/entrepot-inventory/entrepot/internal/wire"
 )
 
 const maxErrorBytes = 1 << 20
 
+// httpClient follows no redirect, which would turn a change into a read and report its success.
+var httpClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
 // client is the flags of a command that calls a running service over REST.
 type client struct {
-	Server string `default:"http://127.0.0.1:8080" help:"The service's HTTP base URL."`
-	Key    string `placeholder:"KEY" help:"The key to call it with."`
-	JSON   bool   `name:"json" help:"Print the answer as JSON."`
+	Server string `group:"Service" default:"http://127.0.0.1:8080" placeholder:"URL" help:"The service's HTTP base URL: ${default} by default."`
+	Key    string `group:"Service" placeholder:"KEY" help:"The key to call it with."`
+	JSON   bool   `group:"Service" name:"json" help:"Print the answer as JSON."`
 }
 
 // refusal is the service's own account of why it refused a call.
@@ -34,35 +37,59 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.Message + " (" + r.Reason + ")" }
 
+// interruption is a failure that may pass, and after which a change may or may not have been made.
+type interruption struct{ error }
+
+func (i interruption) Unwrap() error { return i.error }
+
+// unreachable is a failure to connect, so nothing was sent.
+type unreachable struct{ error }
+
 // send makes a request, and returns the response only if it is a success. Names in path must be escaped already.
 func (c client) send(ctx context.Context, method, path string, query url.Values, body io.Reader) (*http.Response, error) {
 	address := strings.TrimRight(c.Server, "/") + path
 	if len(query) > 0 {
 		address += "?" + query.Encode()
 	}
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, method, address, body)
 	if err != nil || request.URL.Host == "" {
 		return nil, fmt.Errorf("--server is %q: give a URL such as http://127.0.0.1:8080", c.Server)
 	}
-	if c.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.Key)
+	key := strings.TrimSpace(c.Key)
+	if key != printable(key) {
+		return nil, errors.New("the key has a line break or another control character in it: check ENTREPOT_KEY or --key")
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("no answer from %s; check --server, and that `entrepot serve` is running: %w", request.URL.Host, errors.Unwrap(err))
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
 	}
-	if response.StatusCode == http.StatusOK {
+	response, err := httpClient.Do(request)
+	switch host := request.URL.Host; {
+	case err != nil && connected.Load():
+		return nil, interruption{fmt.Errorf("no answer from %s: %w", host, errors.Unwrap(err))}
+	case err != nil:
+		return nil, unreachable{fmt.Errorf("no answer from %s; check --server, and that `entrepot serve` is running: %w", host, errors.Unwrap(err))}
+	case response.StatusCode == http.StatusOK:
 		return response, nil
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode == http.StatusUnauthorized && c.Key == "" {
+	switch err := refusalIn(response); {
+	case response.StatusCode == http.StatusUnauthorized && key == "":
 		return nil, errors.New("this command needs a key: set ENTREPOT_KEY, or pass --key")
+	case response.StatusCode >= http.StatusInternalServerError:
+		return nil, interruption{err}
+	default:
+		return nil, err
 	}
+}
+
+func refusalIn(response *http.Response) error {
 	var answer struct{ Error *refusal }
 	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(&answer) != nil || answer.Error == nil {
-		return nil, fmt.Errorf("%s answered %s, which is not Entrepot's way: check --server", request.URL.Host, response.Status)
+		return fmt.Errorf("%s answered %s, which is not Entrepot's way: check --server", response.Request.URL.Host, response.Status)
 	}
-	return nil, answer.Error
+	return answer.Error
 }
 
 // call sends a message, which may be nil, and reads the answer into another.
@@ -81,9 +108,12 @@ func (c client) call(ctx context.Context, method, path string, query url.Values,
 	defer func() { _ = response.Body.Close() }()
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
-		return err
+		return interruption{fmt.Errorf("the answer did not arrive whole: %w", err)}
 	}
-	return decode(text, answer)
+	if err := decode(text, answer); err != nil {
+		return interruption{fmt.Errorf("the answer of %s cannot be read; check --server: %w", response.Request.URL.Host, err)}
+	}
+	return nil
 }
 
 // decode lets an older command line read a newer service's answers.
@@ -94,15 +124,4 @@ func decode(text []byte, answer proto.Message) error {
 // segment escapes a name for a path, where a colon would begin a verb and dots alone would climb.
 func segment(name string) string {
 	return strings.NewReplacer(":", "%3A", ".", "%2E").Replace(url.PathEscape(name))
-}
-
-func printJSON(w io.Writer, message proto.Message) error {
-	text, err := wire.Marshal(message)
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(json.RawMessage(text))
 }

@@ -73,7 +73,7 @@ func reportCopy(t terminal, done string, result backup.Result) error {
 	}
 	lines = append(lines, "The ledger does not add up, in the source as in the copy:")
 	for _, finding := range result.Findings {
-		lines = append(lines, "  "+finding.Summary)
+		lines = append(lines, "  "+printable(finding.Summary))
 	}
 	if _, err := fmt.Fprintln(t.out, strings.Join(lines, "\n")); err != nil {
 		return err
