@@ -13,6 +13,8 @@ type verb int
 const (
 	insert verb = iota
 	update
+	// touch is an update of the busy columns alone.
+	touch
 	remove
 )
 
@@ -22,6 +24,14 @@ type statement struct {
 	verb  verb
 }
 
+func (t *table) statements() []statement {
+	all := []statement{{t, insert}, {t, update}, {t, remove}}
+	if t.busy != nil {
+		all = append(all, statement{t, touch})
+	}
+	return all
+}
+
 // written are the columns that the statement sets, and matched those by which it finds its row.
 func (s statement) written() []column {
 	switch s.verb {
@@ -29,6 +39,8 @@ func (s statement) written() []column {
 		return append([]column{s.table.id}, s.table.columns...)
 	case update:
 		return s.table.columns
+	case touch:
+		return s.table.busy
 	}
 	return nil
 }
@@ -48,8 +60,8 @@ type change struct {
 
 const headID int64 = 1
 
-// changesOf turns a batch's effects into as few statements as there can be.
-func changesOf(effects warehouse.Effects) ([]change, error) {
+// changesOf turns a batch's effects into as few statements as there can be. Without mayTouch, updates are of whole rows.
+func changesOf(effects warehouse.Effects, mayTouch bool) ([]change, error) {
 	var (
 		changes   []change
 		positions = map[statement]int{}
@@ -64,7 +76,10 @@ func changesOf(effects warehouse.Effects) ([]change, error) {
 			s.verb = remove
 			values, err = appendValues(append(values, id), t.guards, before)
 		default:
-			if values, err = appendValues(values, t.columns, after); err == nil {
+			if mayTouch && t.busy != nil && same(t.calm, before, after) {
+				s.verb = touch
+			}
+			if values, err = appendValues(values, s.written(), after); err == nil {
 				values, err = appendValues(append(values, id), t.guards, before)
 			}
 		}
@@ -96,4 +111,15 @@ func changesOf(effects warehouse.Effects) ([]change, error) {
 		add(headTable, headID, head, head),
 	)
 	return changes, failure
+}
+
+// same says whether two rows are sure to agree in some columns. A list that changes is always a new one.
+func same(columns []column, a, b reflect.Value) bool {
+	return !slices.ContainsFunc(columns, func(c column) bool {
+		a, b := a.FieldByIndex(c.field), b.FieldByIndex(c.field)
+		if c.kind == reflect.Slice {
+			return a.Len() != b.Len() || a.Pointer() != b.Pointer()
+		}
+		return !a.Equal(b)
+	})
 }

@@ -27,6 +27,7 @@ func TestConformance(t *testing.T) {
 			test func(*testing.T, *store.Store)
 		}{
 			{"every table keeps its rows", everyTableKeepsItsRows},
+			{"any one column can change", anyOneColumnCanChange},
 			{"keys are bytes", keysAreBytes},
 			{"impossible text finds nothing", impossibleTextFindsNothing},
 			{"large values", largeValues},
@@ -90,6 +91,25 @@ func everyTableKeepsItsRows(t *testing.T, db *store.Store) {
 	for _, writes := range [][]warehouse.Write{inserts, updates, removals} {
 		write(t, db, writes...)
 		requireWritten(t, db, writes...)
+	}
+}
+
+func anyOneColumnCanChange(t *testing.T, db *store.Store) {
+	for _, rowType := range []reflect.Type{reflect.TypeFor[warehouse.Level](), reflect.TypeFor[warehouse.Reservation]()} {
+		columns := store.RowTypes()[rowType]
+		row, other := sampleRow(rowType, columns, 3, 100), reflect.ValueOf(sampleRow(rowType, columns, 4, -1))
+		write(t, db, inserted(row))
+		for _, index := range columns {
+			changed := reflect.New(rowType).Elem()
+			changed.Set(reflect.ValueOf(row))
+			changed.FieldByIndex(index).Set(other.FieldByIndex(index))
+			if next := changed.Interface().(warehouse.Row); next.Address() == row.Address() {
+				write(t, db, updated(row, next))
+				requireWritten(t, db, inserted(next))
+				row = next
+			}
+		}
+		write(t, db, removed(row))
 	}
 }
 

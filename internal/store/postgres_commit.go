@@ -37,8 +37,8 @@ func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) 
 var postgresStatements = sync.OnceValue(func() map[statement]string {
 	statements := map[statement]string{}
 	for _, t := range tablesByType {
-		for _, v := range []verb{insert, update, remove} {
-			statements[statement{t, v}] = postgresText(statement{t, v})
+		for _, s := range t.statements() {
+			statements[s] = postgresText(s)
 		}
 	}
 	return statements
@@ -60,7 +60,7 @@ func postgresText(s statement) string {
 	switch s.verb {
 	case insert:
 		return fmt.Sprintf(`INSERT INTO "%s" (%s) SELECT * FROM %s`, s.table.name, joinNames(written, `"%s"`, ", "), given)
-	case update:
+	case update, touch:
 		text = fmt.Sprintf(`UPDATE "%s" SET %s FROM %s AS given (%s, %s) WHERE %s`,
 			s.table.name, joinNames(written, `"%s" = "new %[1]s"`, ", "), given, joinNames(written, `"new %s"`, ", "), found, match)
 	case remove:

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -185,7 +186,8 @@ func (b *serverBatch) Load(ctx context.Context, addresses []warehouse.Address) (
 }
 
 func (b *serverBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
-	changes, err := changesOf(effects)
+	// MySQL updates many rows by inserting them again, which takes every column.
+	changes, err := changesOf(effects, b.engine.dialect() != dialect.MySQL)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRejected, err)
 	}

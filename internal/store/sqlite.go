@@ -95,7 +95,11 @@ func (e *sqliteEngine) prepare(ctx context.Context) (failure error) {
 		into, row := "INSERT OR FAIL INTO "+t.name+" (id, "+list(names(t.columns), "", ", ")+")", tuple("?", 1+len(t.columns))
 		e.changes[statement{t, insert}] = prepare("%s VALUES %s", into, row)
 		e.inserts[t] = prepare("%s VALUES %s%s", into, row, strings.Repeat(","+row, rowsInInsert-1))
-		e.changes[statement{t, update}] = prepare("UPDATE %s SET %s WHERE %s", t.name, list(names(t.columns), " = ?", ", "), where)
+		for _, s := range t.statements() {
+			if s.verb == update || s.verb == touch {
+				e.changes[s] = prepare("UPDATE %s SET %s WHERE %s", t.name, list(names(s.written()), " = ?", ", "), where)
+			}
+		}
 		e.changes[statement{t, remove}] = prepare("DELETE FROM %s WHERE %s", t.name, where)
 	}
 	return failure
@@ -163,7 +167,7 @@ func (b *sqliteBatch) Load(ctx context.Context, addresses []warehouse.Address) (
 }
 
 func (b *sqliteBatch) Commit(_ context.Context, effects warehouse.Effects) error {
-	changes, err := changesOf(effects)
+	changes, err := changesOf(effects, true)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRejected, err)
 	}

@@ -24,6 +24,8 @@ type table struct {
 	columns []column
 	// guards are the columns that an update or delete must find as they were read.
 	guards []column
+	// busy are the columns that most updates keep to, and calm the others.
+	busy, calm []column
 	// fields are the columns that the row type has fields for, and selected their names.
 	fields   []column
 	selected []string
@@ -57,8 +59,9 @@ func init() {
 	bind[warehouse.Alias]()
 	bind[warehouse.Key]()
 	// With its quantities guarded too, a level that was edited behind our back is read again, not silently overwritten.
-	bind[warehouse.Level]("version", "in_transit", "available", "reserved", "committed", "picking", "damaged")
-	bind[warehouse.Reservation]()
+	figures := []string{"version", "in_transit", "available", "reserved", "committed", "picking", "damaged"}
+	bind[warehouse.Level](figures...).mostlyChanges(append(figures, "shelf_time")...)
+	bind[warehouse.Reservation]().mostlyChanges("state", "allocations", "paid", "expire_time", "due_time", "update_time")
 	bind[warehouse.Inbound]("version")
 	bind[warehouse.SupplierOrder]()
 	bind[warehouse.Sale]("version")
@@ -68,7 +71,7 @@ func init() {
 }
 
 // bind lets commands read and write rows of type R.
-func bind[R warehouse.Row](guards ...string) {
+func bind[R warehouse.Row](guards ...string) *table {
 	var blank R
 	t := describe[R](blank.Address().Table.Name)
 	for _, c := range t.columns {
@@ -78,6 +81,18 @@ func bind[R warehouse.Row](guards ...string) {
 	}
 	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) { return scanLoaded[R](t, scanner) }
 	tablesByName[t.name] = t
+	return t
+}
+
+// mostlyChanges gives the table a second, narrow update. SQLite rewrites the index of every column that is set.
+func (t *table) mostlyChanges(busy ...string) {
+	for _, c := range t.columns {
+		if slices.Contains(busy, c.name) {
+			t.busy = append(t.busy, c)
+		} else {
+			t.calm = append(t.calm, c)
+		}
+	}
 }
 
 // describe panics if the row type and the schema disagree, which any test will show.
