@@ -76,14 +76,24 @@ func (r *Reader) SumMovements(ctx context.Context, places []warehouse.Place) (ma
 		if err := r.client.Checkpoint.Query().Where(checkpoint.IDIn(keys...)).Select(columns...).Scan(ctx, &stored); err != nil {
 			return nil, err
 		}
-		where := make([]predicate.Movement, len(some))
+		// Levels that start at one sequence, as all new ones do, share a condition. Planning costs more than reading.
+		type origin struct {
+			warehouse warehouse.Name
+			sequence  int64
+		}
+		skus := map[origin][]string{}
 		for i, place := range some {
 			var start keyedCheckpoint
 			if at := slices.IndexFunc(stored, func(c keyedCheckpoint) bool { return c.Key == keys[i] }); at >= 0 {
 				start = stored[at]
 			}
 			totals[place] = start.Quantities
-			where[i] = movement.And(movement.Sku(string(place.SKU)), movement.IDGT(start.Sequence), movement.Warehouse(string(place.Warehouse)))
+			from := origin{place.Warehouse, start.Sequence}
+			skus[from] = append(skus[from], string(place.SKU))
+		}
+		var where []predicate.Movement
+		for from, codes := range skus {
+			where = append(where, movement.And(movement.SkuIn(codes...), movement.IDGT(from.sequence), movement.Warehouse(string(from.warehouse))))
 		}
 		var sums []struct {
 			warehouse.Place
