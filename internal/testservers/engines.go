@@ -140,7 +140,7 @@ func probeRedis(ctx context.Context, s *Server) error {
 	if err != nil {
 		return err
 	}
-	for _, line := range []string{"process_id:" + strconv.Itoa(s.process.Pid), "loading:0"} {
+	for _, line := range []string{"process_id:" + strconv.Itoa(s.process.system.Pid), "loading:0"} {
 		if !strings.Contains(string(info), "\n"+line+"\r") {
 			return fmt.Errorf("INFO does not say %s", line)
 		}

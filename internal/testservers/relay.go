@@ -21,9 +21,16 @@ type Relay struct {
 	HangUp atomic.Pointer[func(sent []byte) bool]
 
 	listener net.Listener
-	latency  time.Duration
-	closed   chan struct{}
-	running  sync.WaitGroup
+	latency  atomic.Int64
+	// route is nil while the relay is disconnected.
+	route   atomic.Pointer[route]
+	running sync.WaitGroup
+}
+
+// route is where connections lead until it is cut.
+type route struct {
+	address string
+	cut     chan struct{}
 }
 
 // NewRelay starts a relay to the server at a URL, which adds latency to each round trip.
@@ -36,27 +43,51 @@ func NewRelay(serverURL string, latency time.Duration) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := address.Host
-	address.Host = listener.Addr().String()
-	r := &Relay{URL: address.String(), listener: listener, latency: latency, closed: make(chan struct{})}
+	r := &Relay{listener: listener}
+	r.Connect(address.Host)
+	r.SetLatency(latency)
+	address.Host = r.Address()
+	r.URL = address.String()
 	r.running.Go(func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			r.running.Go(func() { r.join(client, server) })
+			r.running.Go(func() { r.join(client) })
 		}
 	})
 	return r, nil
 }
 
+// Address is the relay's own host and port.
+func (r *Relay) Address() string { return r.listener.Addr().String() }
+
+// SetLatency changes what is added to each round trip, on open connections too.
+func (r *Relay) SetLatency(latency time.Duration) { r.latency.Store(int64(latency)) }
+
+// Connect ends every connection, and leads new ones to a host and port.
+func (r *Relay) Connect(address string) { r.reroute(&route{address, make(chan struct{})}) }
+
+// Disconnect ends every connection, and each new one until Connect is called.
+func (r *Relay) Disconnect() { r.reroute(nil) }
+
+func (r *Relay) reroute(next *route) {
+	if previous := r.route.Swap(next); previous != nil {
+		close(previous.cut)
+	}
+}
+
 // Close ends every connection.
 func (r *Relay) Close() {
 	_ = r.listener.Close()
-	close(r.closed)
+	r.Disconnect()
 	r.running.Wait()
 }
 
-func (r *Relay) join(client net.Conn, address string) {
+func (r *Relay) join(client net.Conn) {
 	defer func() { _ = client.Close() }()
-	server, err := net.Dial("tcp", address)
+	route := r.route.Load()
+	if route == nil {
+		return
+	}
+	server, err := net.Dial("tcp", route.address)
 	if err != nil {
 		return
 	}
@@ -77,7 +108,7 @@ func (r *Relay) join(client net.Conn, address string) {
 	})
 	select {
 	case <-ended:
-	case <-r.closed:
+	case <-route.cut:
 	}
 }
 
@@ -104,7 +135,7 @@ func (r *Relay) forward(client io.Reader, server io.Writer, doomed *atomic.Bool)
 		if hangUp := r.HangUp.Load(); hangUp != nil && (*hangUp)(sent) {
 			doomed.Store(true)
 		}
-		inFlight <- packet{append([]byte(nil), sent[:passed]...), time.Now().Add(r.latency)}
+		inFlight <- packet{append([]byte(nil), sent[:passed]...), time.Now().Add(time.Duration(r.latency.Load()))}
 		if passed < size {
 			return true
 		}

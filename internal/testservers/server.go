@@ -31,8 +31,6 @@ const (
 	logTailBytes = 2000
 )
 
-var errExited = errors.New("the server exited")
-
 // Server is one running server. Its methods may be called from several goroutines.
 type Server struct {
 	kind      Kind
@@ -45,8 +43,7 @@ type Server struct {
 	account   *account
 
 	mutex   sync.Mutex
-	process *os.Process
-	exited  chan struct{}
+	process *Process
 }
 
 // Start starts a server and waits until it answers. The arguments follow the package's own on
@@ -56,6 +53,10 @@ func Start(ctx context.Context, kind Kind, arguments ...string) (*Server, error)
 	if !ok {
 		return nil, fmt.Errorf("unknown server %q: use postgres, mysql, mariadb or redis", kind)
 	}
+	return start(ctx, kind, engine, arguments)
+}
+
+func start(ctx context.Context, kind Kind, engine engine, arguments []string) (*Server, error) {
 	program, err := engine.find()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", kind, err)
@@ -108,17 +109,13 @@ func (s *Server) NewDatabase(ctx context.Context) (string, error) {
 }
 
 // Kill ends the server as a crash would, and waits until it is gone. Its data stays.
-func (s *Server) Kill() error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.kill()
-}
+func (s *Server) Kill() error { return s.withProcess((*Process).Kill) }
 
 // Restart kills the server if it is running, and starts it on the same port and data.
 func (s *Server) Restart(ctx context.Context) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if err := s.kill(); err != nil {
+	if err := s.process.Kill(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -128,51 +125,25 @@ func (s *Server) Restart(ctx context.Context) error {
 
 // Freeze stops the server's processes, so that connections stay open and nothing is answered.
 // Outside Linux it returns [errors.ErrUnsupported].
-func (s *Server) Freeze() error { return s.whileRunning(freeze) }
+func (s *Server) Freeze() error { return s.withProcess((*Process).Freeze) }
 
 // Thaw lets a frozen server carry on.
-func (s *Server) Thaw() error { return s.whileRunning(thaw) }
+func (s *Server) Thaw() error { return s.withProcess((*Process).Thaw) }
 
 // Close ends the server and removes its data.
 func (s *Server) Close() error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.running() && quit(s.process, s.engine.quitSignal) == nil {
-		select {
-		case <-s.exited:
-		case <-time.After(stopTimeout):
-		}
+	if s.process == nil {
+		return os.RemoveAll(s.folder)
 	}
-	return errors.Join(s.kill(), os.RemoveAll(s.folder))
+	return errors.Join(s.process.quit(s.engine.quitSignal), os.RemoveAll(s.folder))
 }
 
-func (s *Server) whileRunning(action func(*os.Process) error) error {
+func (s *Server) withProcess(action func(*Process) error) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.running() {
-		return errExited
-	}
 	return action(s.process)
-}
-
-func (s *Server) running() bool {
-	select {
-	case <-s.exited:
-		return false
-	default:
-		return s.process != nil
-	}
-}
-
-func (s *Server) kill() error {
-	if !s.running() {
-		return nil
-	}
-	if err := kill(s.process); err != nil && !errors.Is(err, os.ErrProcessDone) {
-		return err
-	}
-	<-s.exited
-	return nil
 }
 
 func (s *Server) launch(ctx context.Context) error {
@@ -187,7 +158,7 @@ func (s *Server) launch(ctx context.Context) error {
 			return nil
 		}
 		select {
-		case <-s.exited:
+		case <-s.process.exited:
 			return s.withLog(errExited)
 		case <-ctx.Done():
 			return s.withLog(errors.Join(ctx.Err(), err))
@@ -204,22 +175,10 @@ func (s *Server) spawn() error {
 	defer func() { _ = log.Close() }()
 	command := exec.Command(s.program, append(s.engine.arguments(s), s.arguments...)...)
 	command.Dir, command.Stdout, command.Stderr = s.folder, log, log
-	confine(command, s.account, s.engine.quitSignal)
-
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		defer close(exited)
-		// Linux sends the parent-death signal when the starting thread ends, so hold on to it.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := command.Start()
-		started <- err
-		if err == nil {
-			_ = command.Wait() // The log says more than the exit status.
-		}
-	}()
-	err = <-started
-	s.process, s.exited = command.Process, exited
+	process, err := startProcess(command, s.account, s.engine.quitSignal)
+	if err == nil {
+		s.process = process
+	}
 	return err
 }
 

@@ -119,7 +119,7 @@ func TestAServerDiesWithItsParent(t *testing.T) {
 	const parentVariable = "TESTSERVERS_TEST_PARENT"
 	if os.Getenv(parentVariable) != "" {
 		server := New(t, Postgres)
-		fmt.Println(server.process.Pid, server.folder)
+		fmt.Println(server.process.system.Pid, server.folder)
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
@@ -141,4 +141,22 @@ func TestAServerDiesWithItsParent(t *testing.T) {
 	require.Error(t, parent.Wait())
 	require.NoError(t, awaitState(id, "Z"))
 	require.NoError(t, os.RemoveAll(folder))
+}
+
+func TestAPromotedStandbyHasWhatWasCommitted(t *testing.T) {
+	primary := New(t, Postgres, "-c", "synchronous_standby_names="+StandbyName)
+	standby, err := primary.StartStandby(t.Context(), primary.Address())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, standby.Close()) })
+	relay, err := NewRelay(primary.URL(), 0)
+	require.NoError(t, err)
+	t.Cleanup(relay.Close)
+	require.NoError(t, execute(t.Context(), relay.URL, "CREATE TABLE notes AS SELECT 'kept' AS note"))
+
+	relay.Disconnect()
+	require.Error(t, execute(t.Context(), relay.URL, "SELECT 1"))
+	require.NoError(t, primary.Close())
+	require.NoError(t, standby.Promote(t.Context()))
+	relay.Connect(standby.Address())
+	require.Equal(t, "kept", query(t, open(t, relay.URL), "SELECT note FROM notes WHERE NOT pg_is_in_recovery()"))
 }
