@@ -67,6 +67,7 @@ func (c *cluster) failOverAfterReset(ctx context.Context) error {
 	c.replication.setDown(true)
 	sleep(ctx, standbyLag)
 	c.leadNodesTo(c.primary.Address())
+	sleep(ctx, 2*attemptTimeout)
 	return c.failOver(ctx)
 }
 

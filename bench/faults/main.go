@@ -20,6 +20,7 @@ type options struct {
 	Seed      uint64   `default:"1" help:"Decides the faults and the callers' choices."`
 	Rate      int      `default:"200" help:"The most calls a second."`
 	Plant     string   `default:"none" enum:"none,oversell,twice,async" help:"Plant a bug (oversell, twice or async), and succeed only if the checks catch it."`
+	Program   string   `type:"existingfile" help:"The entrepot to run. By default it is built from this source."`
 	Keep      bool     `help:"Keep the history and the nodes' logs even if all is well."`
 }
 
@@ -38,6 +39,9 @@ func (o options) runAll(ctx context.Context) (failure error) {
 	if o.Faults < 1 || o.Rate < 1 {
 		return errors.New("--faults and --rate must be above zero")
 	}
+	if _, compiled := bugs[o.Plant]; compiled && o.Program != "" {
+		return fmt.Errorf("--plant %s builds its own entrepot: leave --program out", o.Plant)
+	}
 	folder, err := os.MkdirTemp("", "entrepot-faults-")
 	if err != nil {
 		return err
@@ -49,24 +53,25 @@ func (o options) runAll(ctx context.Context) (failure error) {
 			failure = os.RemoveAll(folder)
 		}
 	}()
-	program, err := build(ctx, folder, o.Plant)
-	if err != nil {
-		return err
+	if o.Program == "" {
+		if o.Program, err = build(ctx, folder, o.Plant); err != nil {
+			return err
+		}
 	}
 	for _, database := range o.Databases {
 		fmt.Printf("\n== %s, seed %d, planted bug: %s\n", database, o.Seed, o.Plant)
-		if err := o.prove(ctx, program, database, filepath.Join(folder, database)); err != nil {
+		if err := o.prove(ctx, database, filepath.Join(folder, database)); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("%s: %w", database, err))
 		}
 	}
 	return failure
 }
 
-func (o options) prove(ctx context.Context, program, database, folder string) error {
+func (o options) prove(ctx context.Context, database, folder string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	h, err := o.run(ctx, program, database, folder)
+	h, err := o.run(ctx, database, folder)
 	if err := errors.Join(err, h.save(filepath.Join(folder, "history.json"))); err != nil {
 		return err
 	}

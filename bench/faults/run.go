@@ -14,11 +14,11 @@ import (
 const faultsAtOnce = 2
 
 // run returns what it saw, also after an error.
-func (o options) run(ctx context.Context, program, database, folder string) (h *history, err error) {
+func (o options) run(ctx context.Context, database, folder string) (h *history, err error) {
 	h = &history{}
 	c := &cluster{}
 	defer func() { err = errors.Join(err, c.close()) }()
-	if err := c.start(ctx, program, database, folder, o.Plant != "async"); err != nil {
+	if err := c.start(ctx, o.Program, database, folder, o.Plant != "async"); err != nil {
 		return h, err
 	}
 	ctx, stop := context.WithCancel(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+adminKey))

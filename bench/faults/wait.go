@@ -20,12 +20,12 @@ func sleep(ctx context.Context, duration time.Duration) {
 func eventually(ctx context.Context, what string, try func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for {
+	for pause := time.Millisecond; ; pause = min(3*pause, 200*time.Millisecond) {
 		err := try(ctx)
 		if err == nil {
 			return nil
 		}
-		if sleep(ctx, 50*time.Millisecond); ctx.Err() != nil {
+		if sleep(ctx, pause); ctx.Err() != nil {
 			return fmt.Errorf("%s: %w: %w", what, context.Cause(ctx), err)
 		}
 	}
