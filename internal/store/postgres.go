@@ -6,8 +6,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"entgo.io/ent/dialect"
 	"github.com/jackc/pgx/v5"
@@ -31,11 +33,11 @@ func (postgres) connect(address *url.URL) (serverPools, error) {
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "entrepot")
-	pool := func(settings string) *sql.DB {
-		return stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+	pool := func(settings string, options ...stdlib.OptionOpenDB) *sql.DB {
+		return stdlib.OpenDB(*config, append(options, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 			_, err := conn.Exec(ctx, "SET jit = off; SET default_transaction_isolation = 'read committed';"+settings)
 			return err
-		}))
+		}))...)
 	}
 	timeouts := fmt.Sprintf("SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %d;", lockWait.Milliseconds(), silenceLimit.Milliseconds())
 	// A search is planned for its values. A batch's statements are planned once, perhaps while a table is still
@@ -44,7 +46,27 @@ func (postgres) connect(address *url.URL) (serverPools, error) {
 		planEach = "SET plan_cache_mode = force_custom_plan;"
 		planOnce = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
 	)
-	return serverPools{readers: pool(planEach), writers: pool(timeouts + planEach), batches: pool(timeouts + planOnce)}, nil
+	writing := stdlib.OptionBeforeConnect(neverCancel)
+	return serverPools{readers: pool(planEach), writers: pool(timeouts+planEach, writing), batches: pool(timeouts+planOnce, writing)}, nil
+}
+
+// neverCancel keeps pgx from dialling again to cancel the statement of a connection that broke or timed out.
+// A commit that is cancelled while it waits for the standby shows at once, so a repeat would be acknowledged
+// for a change that a failover can still lose.
+func neverCancel(_ context.Context, config *pgx.ConnConfig) error {
+	var connected atomic.Bool
+	dial := config.DialFunc
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if connected.Load() {
+			return nil, errors.ErrUnsupported
+		}
+		return dial(ctx, network, address)
+	}
+	config.AfterConnect = func(context.Context, *pgconn.PgConn) error {
+		connected.Store(true)
+		return nil
+	}
+	return nil
 }
 
 func (postgres) prepare(ctx context.Context, db *sql.DB) (migration, error) {
