@@ -126,32 +126,3 @@ func showImport(result importer.Result, dryRun bool) *pb.ImportResult {
 	}
 	return shown
 }
-
-func fileSettingsOf(s *pb.FileSettings) *warehouse.FileSettings {
-	if s == nil {
-		return nil
-	}
-	return &warehouse.FileSettings{
-		Layout: s.GetLayout(), Encoding: s.GetEncoding(), Sheet: s.GetSheet(), DecimalMark: s.GetDecimalMark(),
-		SKUColumn: s.GetSkuColumn(), QuantityColumn: s.GetQuantityColumn(), WarehouseColumn: s.GetWarehouseColumn(),
-		UnitCostColumn: s.GetUnitCostColumn(), Basis: word[warehouse.Basis](s.GetBasis()), TimeZone: s.GetTimeZone(),
-	}
-}
-
-func checkFileSettings(settings *warehouse.FileSettings) error {
-	if settings == nil {
-		return nil
-	}
-	return refusalOfFile(importer.CheckSettings(*settings))
-}
-
-func showFileSettings(s *warehouse.FileSettings) *pb.FileSettings {
-	if s == nil {
-		return nil
-	}
-	return &pb.FileSettings{
-		Layout: s.Layout, Encoding: s.Encoding, Sheet: s.Sheet, DecimalMark: s.DecimalMark, SkuColumn: s.SKUColumn,
-		QuantityColumn: s.QuantityColumn, WarehouseColumn: s.WarehouseColumn, UnitCostColumn: s.UnitCostColumn,
-		Basis: showBasis(s.Basis), TimeZone: s.TimeZone,
-	}
-}

@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
-	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
 	"github.com/entrepot-inventory/entrepot/internal/importer"
 	"github.com/entrepot-inventory/entrepot/internal/outbound"
@@ -124,6 +121,9 @@ func (s syncer) importLatest(ctx context.Context, home warehouse.Warehouse) (non
 	if len(result.Reports) == 0 {
 		return none, fmt.Errorf("%s: the file has no quantities", name)
 	}
+	if report := result.Reports[0]; report.Tally == (warehouse.Tally{}) {
+		return none, fmt.Errorf("%s: none of its codes is known, such as %q: add them as aliases, or set create_skus", name, report.Unknown[:min(len(report.Unknown), 3)])
+	}
 	return fetched, nil
 }
 
@@ -132,54 +132,4 @@ func (s syncer) fetch(ctx context.Context, source warehouse.SyncSource) (*pickup
 		return pickup.FromURL(ctx, s.client, source.URL)
 	}
 	return pickup.FromFolder(ctx, s.config.SyncRoot, source.Folder)
-}
-
-func syncSourceOf(source *pb.SyncSource) *warehouse.SyncSource {
-	if source == nil {
-		return nil
-	}
-	return &warehouse.SyncSource{
-		URL: source.GetUrl(), Folder: source.GetFolder(), Interval: source.GetInterval().AsDuration(),
-		Complete: source.GetComplete(), CreateSKUs: source.GetCreateSkus(),
-	}
-}
-
-// hiddenPath stands for all of a URL that follows its host.
-const hiddenPath = "/…"
-
-func (s *Server) checkSyncSource(source *warehouse.SyncSource) (err error) {
-	switch {
-	case source == nil:
-	case strings.HasSuffix(source.URL, hiddenPath):
-		return warehouse.Refuse(warehouse.Invalid, "sync.url is the shortened form that answers show: give the whole URL, or leave sync out to keep it")
-	case source.URL != "":
-		err = outbound.CheckURL(source.URL)
-	case source.Folder != "":
-		_, err = pickup.Within(s.config.SyncRoot, source.Folder)
-	}
-	if err != nil {
-		return warehouse.Refuse(warehouse.Invalid, "sync: %v", err)
-	}
-	return nil
-}
-
-func showSyncSource(source *warehouse.Sync) *pb.SyncSource {
-	if source == nil {
-		return nil
-	}
-	shown := &pb.SyncSource{Folder: source.Folder, Interval: showDuration(source.Interval), Complete: source.Complete, CreateSkus: source.CreateSKUs}
-	if address, err := url.Parse(source.URL); err == nil && source.URL != "" {
-		shown.Url = address.Scheme + "://" + address.Host + hiddenPath
-	}
-	return shown
-}
-
-func showSyncStatus(status *warehouse.Sync) *pb.SyncStatus {
-	if status == nil {
-		return nil
-	}
-	return &pb.SyncStatus{
-		AttemptTime: showTime(status.AttemptTime), DueTime: showTime(status.DueTime), FileTime: showTime(status.Applied.Time),
-		Failure: status.Failure, Failures: units(status.Failures),
-	}
 }

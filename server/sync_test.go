@@ -43,6 +43,7 @@ func TestADropFolderIsImportedAsOfItsNewestFile(t *testing.T) {
 	drop(filepath.Join(root, "us", "z.csv"), "sku,quantity\nMUG,1\n", 3*time.Hour)
 	counted := drop(filepath.Join(root, "us", "a.CSV"), "sku,quantity\nMUG,9\n", 2*time.Hour)
 	drop(filepath.Join(root, "us", "~$a.xlsx"), "lock", time.Hour)
+	require.Contains(t, syncOnce(t, node, &pb.SyncSource{Folder: "us"}).GetSyncStatus().GetFailure(), `a.CSV: none of its codes is known, such as ["MUG"]`)
 	require.Equal(t, counted.UTC(), syncOnce(t, node, source).GetReportTime().AsTime())
 	require.Equal(t, 9, node.Sellable("MUG"))
 

@@ -10,18 +10,18 @@ import (
 // PushSender is who sends pushes: the actor of their movements, and the sender in their callbacks' keys.
 const PushSender = "1688"
 
-// Push is what a stored 1688 message says. It has at most one of Fault, Figures and Order.
+// Push is what a stored 1688 message says. It has at most one of Fault, Levels and Order.
 type Push struct {
 	// Key is its callback's.
 	Key string
 	// Fault says why it could not be read.
-	Fault   string
-	Figures []Figure
-	Order   *OrderNews
+	Fault  string
+	Levels []PushedLevel
+	Order  *OrderNews
 }
 
-// Figure is what a supplier has on sale under one code.
-type Figure struct {
+// PushedLevel is what a supplier has on sale under one code.
+type PushedLevel struct {
 	Code     Name
 	Quantity int64
 	// Time is zero if the message does not say, and then its arrival counts.
@@ -79,7 +79,7 @@ func (c ApplyPushes) Decide(tx *Tx) error {
 		case push.Order != nil:
 			err = push.Order.apply(tx, &result)
 		default:
-			err = tx.reportFigures(callback, push.Figures, &result)
+			err = tx.reportPushedLevels(callback, push.Levels, &result)
 		}
 		if err != nil {
 			return err
@@ -112,17 +112,17 @@ func (o outcome) settle(callback Callback) Callback {
 	return callback
 }
 
-// reportFigures makes one report for each warehouse that has aliases for the figures. It skips the guard against an
+// reportPushedLevels makes one report for each warehouse that has aliases for the levels. It skips the guard against an
 // emptied warehouse: a push names its offers one by one, so it cannot be a file cut short.
-func (tx *Tx) reportFigures(callback Callback, figures []Figure, result *outcome) error {
+func (tx *Tx) reportPushedLevels(callback Callback, levels []PushedLevel, result *outcome) error {
 	var (
 		homes []Name
 		lines = map[Name][]ReportLine{}
 	)
-	for _, figure := range latestFigures(figures) {
+	for _, level := range latestLevels(levels) {
 		matched := false
-		for _, home := range figure.Warehouses {
-			alias, found := get(tx, Alias{Code: figure.Code, Warehouse: home})
+		for _, home := range level.Warehouses {
+			alias, found := get(tx, Alias{Code: level.Code, Warehouse: home})
 			if !found {
 				continue
 			}
@@ -130,11 +130,11 @@ func (tx *Tx) reportFigures(callback Callback, figures []Figure, result *outcome
 				homes = append(homes, home)
 			}
 			// Suppliers list nominal millions, which cartons must not take past the limit.
-			quantity := min(figure.Quantity, maxQuantity/alias.Units)
-			lines[home] = append(lines[home], ReportLine{Code: figure.Code, Quantity: quantity, AsOf: cmp.Or(figure.Time, min(callback.CreateTime, tx.now))})
+			quantity := min(level.Quantity, maxQuantity/alias.Units)
+			lines[home] = append(lines[home], ReportLine{Code: level.Code, Quantity: quantity, AsOf: cmp.Or(level.Time, min(callback.CreateTime, tx.now))})
 		}
 		if !matched {
-			result.unmatched = append(result.unmatched, fmt.Sprintf("no warehouse has the alias %.128q", figure.Code))
+			result.unmatched = append(result.unmatched, fmt.Sprintf("no warehouse has the alias %.128q", level.Code))
 		}
 	}
 	for _, home := range homes {
@@ -145,14 +145,14 @@ func (tx *Tx) reportFigures(callback Callback, figures []Figure, result *outcome
 	return nil
 }
 
-// latestFigures keeps one figure for each code. Two are the same stock at two times, not two bins.
-func latestFigures(figures []Figure) (latest []Figure) {
+// latestLevels keeps one level for each code. Two are the same stock at two times, not two bins.
+func latestLevels(levels []PushedLevel) (latest []PushedLevel) {
 	positions := map[Name]int{}
-	for _, figure := range figures {
-		if i, seen := positions[figure.Code]; !seen {
-			positions[figure.Code], latest = len(latest), append(latest, figure)
-		} else if figure.Time >= latest[i].Time {
-			latest[i] = figure
+	for _, level := range levels {
+		if i, seen := positions[level.Code]; !seen {
+			positions[level.Code], latest = len(latest), append(latest, level)
+		} else if level.Time >= latest[i].Time {
+			latest[i] = level
 		}
 	}
 	return latest

@@ -20,8 +20,9 @@ type Report struct {
 	// Undated says that AsOf is only when the call arrived, which a repeat of the call does not share.
 	Undated bool
 	// Source names the file that it came from.
-	Source string               `digest:"-"`
-	Lines  iter.Seq[ReportLine] `digest:"-"`
+	Source string `digest:"-"`
+	// Lines may be ranged over more than once.
+	Lines iter.Seq[ReportLine] `digest:"-"`
 	// Uncounted lists codes without a quantity. A complete report leaves their levels alone.
 	Uncounted iter.Seq[ReportLine] `digest:"-"`
 }
@@ -186,24 +187,4 @@ func (c CountLatecomers) Decide(tx *Tx) error {
 		}
 	}
 	return err
-}
-
-// ReportLevels is the query for the lines that would report what some levels had on hand at one time.
-// Its places are stored spellings.
-type ReportLevels struct {
-	Places []Place
-	AsOf   Time
-}
-
-// Answer implements Query. A supplier's level has a cost only if it has a price of its own.
-func (q ReportLevels) Answer(tx *Tx) ([]ReportLine, error) {
-	lines := make([]ReportLine, len(q.Places))
-	for i, place := range q.Places {
-		level := tx.level(place)
-		lines[i] = ReportLine{Code: tx.reportedCode(place), Quantity: level.OnHand() - tx.flowAfter(level, q.AsOf).OnHand(), UnitCost: level.UnitCost}
-		if tx.owns(place.Warehouse) {
-			lines[i].UnitCost = tx.unitCost(&level)
-		}
-	}
-	return lines, nil
 }

@@ -121,13 +121,18 @@ func (w *world) report(complete bool) {
 	}})
 }
 
+func (w *world) reserve(sku warehouse.Name, units int64) (warehouse.GetReservation, news) {
+	reserve := warehouse.Reserve{Lines: []warehouse.Line{{SKU: sku, Quantity: units}}, Commit: true, AllowOversell: true}
+	reserve.ID, reserve.Warehouse = w.id(), "us"
+	return reserve.GetReservation, newsOf(w, reserve)
+}
+
 // order is picked now, and ships and comes back at later times or not at all.
 func (w *world) order(sku warehouse.Name, units int64) {
-	order, story := warehouse.GetReservation{ID: w.id()}, len(w.stories)
-	reserve := warehouse.Reserve{GetReservation: order, Lines: []warehouse.Line{{SKU: sku, Quantity: units}}, Commit: true, AllowOversell: true}
-	reserve.Warehouse = "us"
+	story := len(w.stories)
+	order, reserve := w.reserve(sku, units)
 	w.picking[sku] += units
-	w.stories = append(w.stories, []news{newsOf(w, reserve), newsOf(w, warehouse.Pick{Handling: warehouse.Handling{GetReservation: order, OccurTime: w.now}})})
+	w.stories = append(w.stories, []news{reserve, newsOf(w, warehouse.Pick{Handling: warehouse.Handling{GetReservation: order, OccurTime: w.now}})})
 	w.pending = append(w.pending, func() {
 		w.picking[sku] -= units
 		w.onHand[sku] -= units
@@ -145,7 +150,7 @@ func (w *world) step(theft bool) {
 	w.now = w.now.Add(time.Minute)
 	sku, units := worldSKUs[w.random.IntN(len(worldSKUs))], 1+w.random.Int64N(5)
 	free, level := w.onHand[sku]-w.picking[sku], warehouse.GetLevel{Warehouse: "us", SKU: sku}
-	switch choice := w.random.IntN(8); {
+	switch choice := w.random.IntN(10); {
 	case choice == 0:
 		w.report(w.random.IntN(2) == 0)
 	case choice == 1 && free >= units && theft:
@@ -159,6 +164,13 @@ func (w *world) step(theft bool) {
 		next := w.pending[0]
 		w.pending = w.pending[1:]
 		next()
+	case choice == 8:
+		w.onHand[sku] += units
+		w.stories = append(w.stories, []news{newsOf(w, warehouse.Adjust{GetLevel: level, Delta: units, OccurTime: w.now})})
+	case choice == 9 && free >= units:
+		w.onHand[sku] -= units
+		order, reserve := w.reserve(sku, units)
+		w.stories = append(w.stories, []news{reserve, newsOf(w, warehouse.Ship{Handling: warehouse.Handling{GetReservation: order, OccurTime: w.now}})})
 	default:
 		w.onHand[sku] += units
 		inbound := warehouse.GetInbound{ID: w.id()}
@@ -179,6 +191,7 @@ func TestTruthfulNewsEndsAtTheTrueStockInAnyOrder(t *testing.T) {
 		for range w.random.IntN(30) {
 			w.step(true)
 		}
+		// It is made at the very time of the last step, which it has therefore counted.
 		w.report(true)
 		for range w.random.IntN(20) {
 			w.step(false)

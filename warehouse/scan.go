@@ -148,9 +148,12 @@ func (c Scan) receive(tx *Tx, place Place, units int64) error {
 	if inbound.Warehouse != place.Warehouse {
 		return Refuse(Invalid, "inbound %q is bound for warehouse %q, not %q: check the reference", inbound.ID, inbound.Warehouse, place.Warehouse)
 	}
-	if err = receipt.Decide(tx); ReasonOf(err) == QuantityExceeded {
-		// The way out that it names is no field of a scan.
-		return Refuse(QuantityExceeded, "%v in a call to receive the inbound", err)
+	if err = receipt.Decide(tx); ReasonOf(err) != QuantityExceeded {
+		return err
 	}
-	return err
+	if _, listed := inbound.positions()[place.SKU]; !listed {
+		return Refuse(QuantityExceeded, "inbound %q does not list %q: check the item and the reference", inbound.ID, place.SKU)
+	}
+	// The way out that it names is no field of a scan.
+	return Refuse(QuantityExceeded, "%v in a call to receive the inbound", err)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/entrepot-inventory/entrepot/internal/committer"
@@ -75,7 +74,7 @@ func (i Importer) Stock(ctx context.Context, r Request) (Result, error) {
 		return Result{}, err
 	}
 	options := stockOptions(r.Settings)
-	options.ListBlanks = r.Complete
+	options.ListBlanks, options.Notify = r.Complete, r.notifyRead
 	stock, err := stockfile.ReadStock(r.Content, options)
 	if err != nil {
 		return Result{}, withRememberedHint(err, only)
@@ -85,7 +84,7 @@ func (i Importer) Stock(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result.Reports, err = i.Apply(ctx, r.Envelope, reports, withTotal(r.Notify, stock.Lines.Len()))
+	result.Reports, err = i.Apply(ctx, r.Envelope, reports, r.Notify)
 	if err == nil && r.Remember && !r.Envelope.DryRun {
 		_, err = committer.Submit(ctx, i.Committer, warehouse.Envelope{Caller: r.Envelope.Caller}, warehouse.RememberFileSettings{Warehouse: only.ID, Settings: r.Settings})
 	}
@@ -115,7 +114,7 @@ func (i Importer) reports(r Request, stock *stockfile.Stock, router router, resu
 			return nil, err
 		}
 		reports[n] = warehouse.Report{
-			Warehouse: share.home.ID, AsOf: asOf, Basis: cmp.Or(r.Settings.Basis, warehouse.Basis(stock.Basis)),
+			Warehouse: share.home.ID, AsOf: asOf, Basis: cmp.Or(r.Settings.Basis, stock.Basis),
 			Complete: r.Complete, CreateSKUs: r.CreateSKUs, Force: r.Force, Source: r.Name, Undated: isNow(r.AsOf),
 			Lines: linesAt(stock.Lines, share.lines), Uncounted: linesAt(stock.Blanks, share.blanks),
 		}
@@ -131,13 +130,9 @@ func withRememberedHint(err error, home *warehouse.Warehouse) error {
 	return fmt.Errorf("%w. Warehouse %q remembers how its files are read: for another kind of file, name its layout, as in --layout plain", err, home.ID)
 }
 
-func withTotal(notify func(reporter.Progress), lines int) func(reporter.Progress) {
-	if notify == nil {
-		return nil
-	}
-	return func(progress reporter.Progress) {
-		progress.Total = cmp.Or(progress.Total, lines)
-		notify(progress)
+func (r Request) notifyRead(rows int) {
+	if r.Notify != nil {
+		r.Notify(reporter.Progress{Done: rows})
 	}
 }
 
@@ -151,7 +146,9 @@ func (i Importer) Catalogue(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	catalogue, err := stockfile.ReadCatalogue(r.Content, stockOptions(forText).Options)
+	options := stockOptions(forText).Options
+	options.Notify = r.notifyRead
+	catalogue, err := stockfile.ReadCatalogue(r.Content, options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -187,36 +184,4 @@ func stockOptions(s warehouse.FileSettings) stockfile.StockOptions {
 func CheckSettings(settings warehouse.FileSettings) error {
 	_, err := location(settings.TimeZone)
 	return cmp.Or(settings.Check(), stockOptions(settings).Check(), err)
-}
-
-func location(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, warehouse.Refuse(warehouse.Invalid, "the time zone %.50q is not known: use an IANA name such as America/Los_Angeles", name)
-	}
-	return zone, nil
-}
-
-func isNow(text string) bool { return strings.EqualFold(strings.TrimSpace(text), "now") }
-
-// The year comes first in all of them, since 03/04 is another day in each country.
-var timeLayouts = []string{"2006-1-2 15:04:05Z07:00", "2006-1-2 15:04:05 Z0700", "2006-1-2 15:04Z07:00", "2006-1-2 15:04:05", "2006-1-2 15:04"}
-
-// asOf reads the request's time. One without a zone is in the warehouse's.
-func (i Importer) asOf(r Request, home warehouse.Warehouse) (warehouse.Time, error) {
-	if isNow(r.AsOf) {
-		return warehouse.TimeOf(r.Now), nil
-	}
-	zone, err := location(cmp.Or(r.Settings.Over(home.FileSettings).TimeZone, i.TimeZone))
-	if err != nil {
-		return 0, err
-	}
-	text := strings.NewReplacer("T", " ", "/", "-").Replace(strings.ToUpper(strings.TrimSpace(r.AsOf)))
-	for _, layout := range timeLayouts {
-		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return warehouse.TimeOf(at), nil
-		}
-	}
-	return 0, warehouse.Refuse(warehouse.Invalid,
-		`as_of is %.50q: give the day and time of the count, such as "2026-11-11 08:00" or "2026-11-11T00:00:00Z", or "now"`, r.AsOf)
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// Orders wait for the command before them, so one takes no more messages once it has this many, or this many figures.
+// Orders wait for the command before them, so one takes no more messages once it has this many, or this many levels.
 const (
 	messagesAtOnce = 64
-	figuresAtOnce  = 500
+	levelsAtOnce   = 500
 )
 
 // Inbox is the messages in one database. Any number of nodes may apply them at the same time.
@@ -35,7 +35,7 @@ func (i Inbox) ApplyPending(ctx context.Context) error {
 		}
 		var (
 			pushes  []warehouse.Push
-			figures int
+			levels  int
 			aliases = offerAliases{store: i.Store}
 		)
 		for _, callback := range pending {
@@ -43,8 +43,8 @@ func (i Inbox) ApplyPending(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			pushes, figures = append(pushes, push), figures+len(push.Figures)
-			if figures >= figuresAtOnce {
+			pushes, levels = append(pushes, push), levels+len(push.Levels)
+			if levels >= levelsAtOnce {
 				break
 			}
 		}

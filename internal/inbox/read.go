@@ -25,16 +25,16 @@ func read(ctx context.Context, callback warehouse.Callback, aliases *offerAliase
 		push.Order = &warehouse.OrderNews{ID: warehouse.ID(order.OrderID), Step: order.Step, Time: timeOf(message.Time)}
 	}
 	for _, level := range message.Stock {
-		figure := warehouse.Figure{Code: warehouse.Name(level.OfferID), Quantity: level.Level, Time: timeOf(level.Time)}
+		pushed := warehouse.PushedLevel{Code: warehouse.Name(level.OfferID), Quantity: level.Level, Time: timeOf(level.Time)}
 		if level.SKUID != "" {
-			figure.Code += warehouse.Name(":" + level.SKUID)
+			pushed.Code += warehouse.Name(":" + level.SKUID)
 		}
 		known, err := aliases.of(ctx, level.OfferID)
 		if err != nil {
 			return push, err
 		}
-		figure.Warehouses = known.warehouses[figure.Code]
-		push.Figures = append(push.Figures, figure)
+		pushed.Warehouses = known.warehouses[pushed.Code]
+		push.Levels = append(push.Levels, pushed)
 	}
 	for _, offer := range message.TakenDown {
 		known, err := aliases.of(ctx, offer)
@@ -42,10 +42,10 @@ func read(ctx context.Context, callback warehouse.Callback, aliases *offerAliase
 			return push, err
 		}
 		if len(known.codes) == 0 {
-			push.Figures = append(push.Figures, warehouse.Figure{Code: warehouse.Name(offer)})
+			push.Levels = append(push.Levels, warehouse.PushedLevel{Code: warehouse.Name(offer)})
 		}
 		for _, code := range known.codes {
-			push.Figures = append(push.Figures, warehouse.Figure{Code: code, Time: timeOf(message.Time), Warehouses: known.warehouses[code]})
+			push.Levels = append(push.Levels, warehouse.PushedLevel{Code: code, Time: timeOf(message.Time), Warehouses: known.warehouses[code]})
 		}
 	}
 	return push, nil

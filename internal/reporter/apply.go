@@ -36,17 +36,17 @@ func (p *pace) observe(slice warehouse.SliceResult) {
 // apply submits at least one slice, so that a report without lines, or a repeat, is still recorded with its callback.
 func (c *call) apply(ctx context.Context, p *plan) error {
 	pace := pace{length: shortestSlice}
-	if len(p.counts) <= AtomicLevels {
+	if p.queue.Len() <= AtomicLevels {
 		pace.length = AtomicLevels
 	}
 	if p.begun {
 		c.envelope.RequestID = ""
 	}
 	for last := false; !last; {
-		length := min(pace.length, len(p.counts))
-		last = length == len(p.counts)
+		counts := p.queue.Take(pace.length)
+		last = p.queue.Len() == 0
 		slice, err := committer.Submit(ctx, c.Committer, c.envelope, warehouse.ReportSlice{
-			Content: c.content, Record: p.result.ReportRecord, Counts: p.counts[:length],
+			Content: c.content, Record: p.result.ReportRecord, Counts: counts,
 			Last: last, Overtaken: p.overtaken,
 		})
 		if err != nil {
@@ -54,10 +54,10 @@ func (c *call) apply(ctx context.Context, p *plan) error {
 		}
 		// The call's first slice claims its request id. After that, the record tells a repeat.
 		c.envelope.RequestID = ""
-		p.result.ReportRecord, p.counts = slice.Record, p.counts[length:]
+		p.result.ReportRecord = slice.Record
 		p.result.list(slice.Changes)
 		pace.observe(slice)
-		c.advance(length)
+		c.advance(len(counts))
 	}
 	if !p.report.Complete {
 		return nil

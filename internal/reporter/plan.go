@@ -11,15 +11,18 @@ import (
 // plan is a checked report with one count for each SKU.
 type plan struct {
 	report warehouse.Report
+	// counts move to the queue once they have been judged.
+	counts []warehouse.Count
+	queue  warehouse.CountQueue
 	// uncounted are the levels that a complete report lists without a quantity.
-	counts, uncounted []warehouse.Count
-	result            Result
+	uncounted []warehouse.Count
+	result    Result
 	// begun says that an earlier call with the same request id has applied some or all of it.
 	begun, overtaken bool
 }
 
-// plan checks a report's lines, and sums them by SKU.
-func (c *call) plan(ctx context.Context, given warehouse.Report) (*plan, error) {
+// plan checks a report's lines, and sums them by SKU. It is told their number, since to grow the counts would hold them twice.
+func (c *call) plan(ctx context.Context, given warehouse.Report, length int) (*plan, error) {
 	report, err := ask(ctx, c, warehouse.CheckReport{Report: given})
 	if err != nil {
 		return nil, err
@@ -27,8 +30,7 @@ func (c *call) plan(ctx context.Context, given warehouse.Report) (*plan, error) 
 	given.Warehouse = report.Warehouse
 	c.content = given.Chain(c.content)
 	var (
-		p        = &plan{report: report}
-		parts    [][]warehouse.Count
+		p        = &plan{report: report, counts: make([]warehouse.Count, 0, length)}
 		unknown  = map[string]bool{}
 		position int
 	)
@@ -47,11 +49,11 @@ func (c *call) plan(ctx context.Context, given warehouse.Report) (*plan, error) 
 				}
 			}
 		}
-		parts, position = append(parts, resolved.Counts), position+len(lines)
+		p.counts, position = append(p.counts, resolved.Counts...), position+len(lines)
 		c.advance(len(lines))
 	}
 	p.report.Lines, p.result.UnknownCodes = nil, int64(len(unknown))
-	if p.counts, err = warehouse.SumCounts(slices.Concat(parts...)); err != nil || !report.Complete {
+	if p.counts, err = warehouse.SumCounts(p.counts); err != nil || !report.Complete {
 		return p, err
 	}
 	return p, c.addAbsent(ctx, p)
@@ -155,7 +157,8 @@ func (c *call) guard(ctx context.Context, p *plan) error {
 // preview works out what a plan would do, without holding up the committer.
 func (c *call) preview(ctx context.Context, p *plan) error {
 	p.result.ID = ""
-	for some := range slices.Chunk(p.counts, readLines) {
+	for p.queue.Len() > 0 {
+		some := p.queue.Take(readLines)
 		preview, err := ask(ctx, c, warehouse.PreviewCounts{Report: p.report, Counts: some})
 		if err != nil {
 			return err

@@ -37,7 +37,7 @@ func (r *Result) list(changes []warehouse.Change) {
 	r.Changes = append(r.Changes, changes[:min(len(changes), MaxListed-len(r.Changes))]...)
 }
 
-// Progress is how far a call has come. While it is checking, Total may be zero: a report's lines are not counted ahead.
+// Progress is how far a call has come. While it is checking, Total may be zero: a file is still being read.
 type Progress struct {
 	Applying    bool
 	Done, Total int
@@ -63,9 +63,14 @@ func (r Reporter) Apply(ctx context.Context, envelope warehouse.Envelope, report
 		return nil, err
 	}
 	c := &call{Reporter: r, envelope: envelope, head: head, notify: notify}
+	lengths := make([]int, len(reports))
+	for i, report := range reports {
+		lengths[i] = length(report.Lines)
+		c.progress.Total += lengths[i]
+	}
 	plans := make([]*plan, len(reports))
 	for i, report := range reports {
-		if plans[i], err = c.plan(ctx, report); err != nil {
+		if plans[i], err = c.plan(ctx, report, lengths[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +83,8 @@ func (r Reporter) Apply(ctx context.Context, envelope warehouse.Envelope, report
 		if err := c.judge(ctx, p, id); err != nil {
 			return nil, err
 		}
-		c.progress.Total += len(p.counts)
+		p.queue, p.counts = warehouse.QueueCounts(p.counts), nil
+		c.progress.Total += p.queue.Len()
 	}
 	step, results := c.apply, make([]Result, len(plans))
 	if envelope.DryRun {
@@ -106,6 +112,13 @@ func Read[A any](ctx context.Context, s *store.Store, head warehouse.Head, calle
 
 func ask[A any](ctx context.Context, c *call, query warehouse.Query[A]) (A, error) {
 	return Read(ctx, c.Store, c.head, c.envelope.Caller, query)
+}
+
+func length(lines iter.Seq[warehouse.ReportLine]) (count int) {
+	for chunk := range chunks(lines) {
+		count += len(chunk)
+	}
+	return count
 }
 
 // chunks yields the lines some at a time, in a slice that it uses again.

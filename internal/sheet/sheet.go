@@ -18,14 +18,19 @@ const (
 	MaxRowBytes      = 1 << 20 // of a row of text
 )
 
-// headerDepth is how many filled rows are searched for the header.
-const headerDepth = 100
+const (
+	// headerDepth is how many filled rows are searched for the header.
+	headerDepth  = 100
+	rowsInNotice = 1000
+)
 
 // Options settle what a file cannot say about itself. The zero value suits most files.
 type Options struct {
 	Encoding    string // of text without a byte order mark, by its WHATWG name; UTF-8 if empty
 	Sheet       string // of a workbook; the first visible one with a header if empty
 	DecimalMark string // "." or ","; if empty, the file's own numbers decide
+	// Notify, if set, is told now and then how many rows have been read.
+	Notify func(rows int)
 }
 
 var decimalMarks = map[string]marks{"": 0, ".": point, ",": comma}
@@ -84,6 +89,7 @@ type Table struct {
 	OtherSheets []string // those that have a header too, and are not read
 
 	rows        iter.Seq2[Row, error]
+	notify      func(rows int)
 	decimalMark marks   // as the user stated it
 	evidence    []marks // by column; nil until an ambiguous number calls for it
 	codeColumns []int
@@ -101,7 +107,7 @@ func Open(file io.Reader, options Options, header Header) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("store the file: %w", err)
 	}
-	table := &Table{spool: spool, decimalMark: decimalMarks[options.DecimalMark]}
+	table := &Table{spool: spool, notify: options.Notify, decimalMark: decimalMarks[options.DecimalMark]}
 	views, err := table.load(file, options)
 	if err == nil {
 		err = table.findHeader(views, header)
@@ -209,7 +215,9 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 				if row.Number <= t.Header.Number || slices.Equal(row.Cells, t.Header.Cells) {
 					continue
 				}
-				count++
+				if count++; count%rowsInNotice == 0 && t.notify != nil {
+					t.notify(count)
+				}
 				err = t.check(row, count)
 			}
 			if !yield(row, err) || err != nil {

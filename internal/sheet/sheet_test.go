@@ -150,3 +150,10 @@ func TestABrokenUploadIsNotTheFilesFaultAndLeavesNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, left)
 }
+
+func TestALongFileTellsHowFarItHasBeenRead(t *testing.T) {
+	var told []int
+	_, err := readRows("sku,n\n"+strings.Repeat("A,1\n\n", 2500), sheet.Options{Notify: func(rows int) { told = append(told, rows) }})
+	require.NoError(t, err)
+	require.Equal(t, []int{1000, 2000}, told)
+}

@@ -1,20 +1,15 @@
 package stockfile
 
-import "slices"
+import (
+	"slices"
 
-// Basis is what a file's quantities measure.
-type Basis string
-
-// A quantity is either all that is in the warehouse, or what is left once the orders that it knows are taken out.
-const (
-	OnHand       Basis = "ON_HAND"
-	NetOfPicking Basis = "NET_OF_PICKING"
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 // A layout is one program's way to write a stock file.
 type layout struct {
 	name  string
-	basis Basis
+	basis warehouse.Basis
 	signs []names // columns that tell it from the layouts after it
 
 	sku, quantity, warehouse, unitCost names
@@ -30,25 +25,25 @@ type layout struct {
 // layouts are tried in order.
 var layouts = []layout{
 	{
-		name: "amazon-fba-manage", basis: NetOfPicking, signs: []names{{"afn-fulfillable-quantity"}},
+		name: "amazon-fba-manage", basis: warehouse.NetOfPicking, signs: []names{{"afn-fulfillable-quantity"}},
 		sku: names{"sku"}, quantity: names{"afn-fulfillable-quantity"}, fnsku: names{"fnsku"},
 	},
 	{
-		name: "amazon-fba-inventory", basis: NetOfPicking, signs: []names{{"fulfillment-channel-sku"}},
+		name: "amazon-fba-inventory", basis: warehouse.NetOfPicking, signs: []names{{"fulfillment-channel-sku"}},
 		sku: names{"seller-sku"}, quantity: names{"Quantity Available"},
 		fnsku: names{"fulfillment-channel-sku"}, condition: names{"Warehouse-Condition-code"},
 	},
 	{
-		name: "shopify-all-states", basis: OnHand, signs: []names{{"Handle"}, {"Location"}, {"On hand (current)"}},
+		name: "shopify-all-states", basis: warehouse.OnHand, signs: []names{{"Handle"}, {"Location"}, {"On hand (current)"}},
 		sku: names{"SKU"}, quantity: names{"On hand (current)"}, warehouse: names{"Location"},
 		recount: names{"On hand (new)"}, unavailable: names{"Unavailable"},
 	},
 	{
-		name: "shopify-on-hand", basis: OnHand, signs: []names{{"Handle"}, {"Location"}},
+		name: "shopify-on-hand", basis: warehouse.OnHand, signs: []names{{"Handle"}, {"Location"}},
 		sku: names{"SKU"}, quantity: names{"On hand"}, warehouse: names{"Location"}, unavailable: names{"Unavailable"},
 	},
 	{
-		name: "shopify-available", basis: NetOfPicking, signs: []names{{"Handle"}, {"Option1 Value"}},
+		name: "shopify-available", basis: warehouse.NetOfPicking, signs: []names{{"Handle"}, {"Option1 Value"}},
 		sku: names{"SKU"},
 		besideWarehouses: names{
 			"Handle", "Title", "Option1 Name", "Option1 Value", "Option2 Name", "Option2 Value", "Option3 Name", "Option3 Value",
@@ -56,20 +51,20 @@ var layouts = []layout{
 		},
 	},
 	{
-		name: "magento", basis: OnHand, signs: []names{{"source_code"}},
+		name: "magento", basis: warehouse.OnHand, signs: []names{{"source_code"}},
 		sku: names{"sku"}, quantity: names{"quantity"}, warehouse: names{"source_code"},
 	},
 	{
 		// Its headers are in the site's language.
-		name: "woocommerce", basis: NetOfPicking, signs: []names{{"In stock?", "有货？", "Vorrätig?", "En stock ?", "¿En inventario?"}},
+		name: "woocommerce", basis: warehouse.NetOfPicking, signs: []names{{"In stock?", "有货？", "Vorrätig?", "En stock ?", "¿En inventario?"}},
 		sku: names{"SKU", "Artikelnummer", "UGS"}, quantity: names{"Stock", "库存", "Bestand", "Lager", "Inventario"},
 	},
 	{
-		name: "mabang", basis: NetOfPicking, signs: []names{{"库存SKU编号"}},
+		name: "mabang", basis: warehouse.NetOfPicking, signs: []names{{"库存SKU编号"}},
 		sku: names{"库存SKU编号"}, quantity: names{"可用库存量"}, warehouse: warehouseNames, unitCost: unitCostNames,
 	},
-	{name: "plain", basis: OnHand, sku: skuNames, quantity: onHandNames, warehouse: plainWarehouseNames, unitCost: unitCostNames},
-	{name: "plain-sellable", basis: NetOfPicking, sku: skuNames, quantity: sellableNames, warehouse: plainWarehouseNames, unitCost: unitCostNames},
+	{name: "plain", basis: warehouse.OnHand, sku: skuNames, quantity: onHandNames, warehouse: plainWarehouseNames, unitCost: unitCostNames},
+	{name: "plain-sellable", basis: warehouse.NetOfPicking, sku: skuNames, quantity: sellableNames, warehouse: plainWarehouseNames, unitCost: unitCostNames},
 }
 
 // "Location" is often a bin, but to overlook it where it is a warehouse would add up several warehouses' stock.
@@ -96,9 +91,9 @@ func recognise(h header, options StockOptions) (layout, bool) {
 		}
 		if named := h.find(names{given.Quantity}); named != nil && !slices.Equal(named, h.find(l.quantity)) {
 			// The layout's basis and its recount hold for its own quantity column alone.
-			l.basis, l.recount, l.unavailable, l.besideWarehouses = OnHand, nil, nil, nil
+			l.basis, l.recount, l.unavailable, l.besideWarehouses = warehouse.OnHand, nil, nil, nil
 			if slices.Contains(h.findAll(sellableNames), named[0]) {
-				l.basis = NetOfPicking
+				l.basis = warehouse.NetOfPicking
 			}
 		}
 		l.sku, l.quantity = l.sku.or(given.SKU), l.quantity.or(given.Quantity)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/entrepot-inventory/entrepot/internal/sheet"
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 // StockOptions say how to read a stock file. The zero value recognises it by its header.
@@ -28,7 +29,7 @@ type StockColumns struct {
 type Stock struct {
 	Summary
 	Layout string
-	Basis  Basis
+	Basis  warehouse.Basis
 	Lines  *Lines
 	Blanks *Lines
 }

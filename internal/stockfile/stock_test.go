@@ -12,6 +12,7 @@ import (
 
 	"github.com/entrepot-inventory/entrepot/internal/sheet"
 	"github.com/entrepot-inventory/entrepot/internal/stockfile"
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 const shopify = "Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Option3 Name,Option3 Value,SKU,HS Code,COO,"
@@ -20,78 +21,78 @@ var stockFiles = map[string]struct {
 	content string
 	options stockfile.StockOptions
 	layout  string
-	basis   stockfile.Basis
+	basis   warehouse.Basis
 	lines   string // each as row:warehouse:code:quantity:cost
 	skipped stockfile.Skipped
 	warning string
 }{
 	"plain": {
 		content: "warehouse,sku,quantity,unit_cost\nus,01234,\"1,200\",12.50\nsz,MUG,-3,\nsz,mug,4,0\nsz,,5,\nsz,PAN,,\n",
-		layout:  "plain", basis: stockfile.OnHand, lines: "2:us:01234:1200:12.5 3:sz:MUG:-3: 4:sz:mug:4:0",
+		layout:  "plain", basis: warehouse.OnHand, lines: "2:us:01234:1200:12.5 3:sz:MUG:-3: 4:sz:mug:4:0",
 		skipped: stockfile.Skipped{BlankSKU: 1, BlankQuantity: 1},
 	},
 	"Chinese, with a title and totals": {
 		content: "十二月库存\n\n商品编码,仓库名称,库存数量（件）,成本价(元)\n杯子,深圳仓,７,￥3.5\n合计,,7,\n",
-		layout:  "plain", basis: stockfile.OnHand, lines: "4:深圳仓:杯子:7:3.5", skipped: stockfile.Skipped{Totals: 1}, warning: "row of totals",
+		layout:  "plain", basis: warehouse.OnHand, lines: "4:深圳仓:杯子:7:3.5", skipped: stockfile.Skipped{Totals: 1}, warning: "row of totals",
 	},
 	"sellable": {
 		content: " Product_SKU ;AVAILABLE;Cost\nMUG;1.200;0,123456\n",
-		layout:  "plain-sellable", basis: stockfile.NetOfPicking, lines: "2::MUG:1200:0.1235", warning: "rounded to 0.1235",
+		layout:  "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::MUG:1200:0.1235", warning: "rounded to 0.1235",
 	},
 	"Amazon, manage inventory": {
 		content: "sku\tfnsku\tproduct-name\tafn-warehouse-quantity\tafn-fulfillable-quantity\nMUG\tX01\t\"Big mug\t9\t7\t\nMUG-B\tX01\tMug 4\"\t9\t7\t\nPAN\tX02\tPan\t3\t2\t\n",
-		layout:  "amazon-fba-manage", basis: stockfile.NetOfPicking, lines: "2::MUG:7: 3::MUG-B:0: 4::PAN:2:", warning: "shares the FNSKU X01 with row 2",
+		layout:  "amazon-fba-manage", basis: warehouse.NetOfPicking, lines: "2::MUG:7: 3::MUG-B:0: 4::PAN:2:", warning: "shares the FNSKU X01 with row 2",
 	},
 	"Amazon, by condition": {
 		content: "seller-sku\tfulfillment-channel-sku\tWarehouse-Condition-code\tQuantity Available\nMUG\tX01\tUNSELLABLE\t2\nMUG\tX01\tSELLABLE\t7\n",
-		layout:  "amazon-fba-inventory", basis: stockfile.NetOfPicking, lines: "2::MUG:0: 3::MUG:7:",
+		layout:  "amazon-fba-inventory", basis: warehouse.NetOfPicking, lines: "2::MUG:0: 3::MUG:7:",
 	},
 	"Shopify, all states": {
 		content: shopify + "Location,Bin name,Unavailable (not editable),Available (not editable),On hand (current),On hand (new)\n" +
 			"m,Mug,,,,,,,MUG,,,Dock,,0,6,9,\np,Pan,,,,,,,PAN,,,Dock,,0,1,1,4\nl,Lid,,,,,,,LID,,,Dock,,not stocked,not stocked,Not stocked,\n",
-		layout: "shopify-all-states", basis: stockfile.OnHand, lines: "2:Dock:MUG:9: 3:Dock:PAN:4:", skipped: stockfile.Skipped{BlankQuantity: 1},
+		layout: "shopify-all-states", basis: warehouse.OnHand, lines: "2:Dock:MUG:9: 3:Dock:PAN:4:", skipped: stockfile.Skipped{BlankQuantity: 1},
 	},
 	"Shopify, earlier": {
 		content: shopify + "Location,Incoming,Unavailable,Committed,Available,On hand\nm,Mug,,,,,,,MUG,,,Dock,0,2,1,6,9\n",
-		layout:  "shopify-on-hand", basis: stockfile.OnHand, lines: "2:Dock:MUG:9:", warning: "includes 2 units",
+		layout:  "shopify-on-hand", basis: warehouse.OnHand, lines: "2:Dock:MUG:9:", warning: "includes 2 units",
 	},
 	"Shopify, a column per location": {
 		content: shopify + "Dock,Stock,Remarks\nm,Mug,,,,,,,MUG,,,3,not stocked,checked\np,Pan,,,,,,,PAN,,,0,8\n",
-		layout:  "shopify-available", basis: stockfile.NetOfPicking, lines: "2:Dock:MUG:3: 3:Dock:PAN:0: 3:Stock:PAN:8:", skipped: stockfile.Skipped{BlankQuantity: 1},
+		layout:  "shopify-available", basis: warehouse.NetOfPicking, lines: "2:Dock:MUG:3: 3:Dock:PAN:0: 3:Stock:PAN:8:", skipped: stockfile.Skipped{BlankQuantity: 1},
 	},
 	"Magento": {
 		content: "source_code,sku,status,quantity\nnorth,MUG,1,6.8800\nsouth,MUG,0,2.0000\n",
-		layout:  "magento", basis: stockfile.OnHand, lines: "2:north:MUG:6: 3:south:MUG:2:", warning: "row 2: the quantity 6.8800 is rounded down to 6",
+		layout:  "magento", basis: warehouse.OnHand, lines: "2:north:MUG:6: 3:south:MUG:2:", warning: "row 2: the quantity 6.8800 is rounded down to 6",
 	},
 	"WooCommerce": {
 		content: "\ufeffID,Type,SKU,In stock?,Stock\n1,variable,MUG,1,12\n2,variation,MUG-RED,1,parent\n3,simple,PAN,1,\n4,simple,LID,backorder,'-2\n",
-		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12: 5::LID:-2:", skipped: stockfile.Skipped{BlankQuantity: 2},
+		layout:  "woocommerce", basis: warehouse.NetOfPicking, lines: "2::MUG:12: 5::LID:-2:", skipped: stockfile.Skipped{BlankQuantity: 2},
 	},
 	"WooCommerce in Chinese": {
 		content: "ID,类型,SKU,有货？,库存,库存不足\n1,simple,MUG,1,12,2\n",
-		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12:",
+		layout:  "woocommerce", basis: warehouse.NetOfPicking, lines: "2::MUG:12:",
 	},
 	"WooCommerce in French": {
 		content: "ID,Type,UGS,En stock\u00a0?,Stock\n1,simple,MUG,1,12\n",
-		layout:  "woocommerce", basis: stockfile.NetOfPicking, lines: "2::MUG:12:",
+		layout:  "woocommerce", basis: warehouse.NetOfPicking, lines: "2::MUG:12:",
 	},
 	"马帮": {
 		content: "库存SKU编号,仓库,仓位,仓位库存,可用库存量\nMUG,美西仓,A-1,9,7\n",
-		layout:  "mabang", basis: stockfile.NetOfPicking, lines: "2:美西仓:MUG:7:",
+		layout:  "mabang", basis: warehouse.NetOfPicking, lines: "2:美西仓:MUG:7:",
 	},
 	"named columns": {
 		content: "Artikel;Menge;Lager;quantity\nMUG;5;Nord;99\n",
 		options: stockfile.StockOptions{Columns: stockfile.StockColumns{SKU: "artikel", Quantity: "Menge", Warehouse: "Lager"}},
-		layout:  "plain", basis: stockfile.OnHand, lines: "2:Nord:MUG:5:",
+		layout:  "plain", basis: warehouse.OnHand, lines: "2:Nord:MUG:5:",
 	},
 	"a named column has its own basis": {
 		content: "库存SKU编号,仓位库存,可用库存量\nMUG,9,7\n",
 		options: stockfile.StockOptions{Columns: stockfile.StockColumns{Quantity: "仓位库存"}},
-		layout:  "mabang", basis: stockfile.OnHand, lines: "2::MUG:9:",
+		layout:  "mabang", basis: warehouse.OnHand, lines: "2::MUG:9:",
 	},
 	"a named layout": {
 		content: "sku,quantity,available\nMUG,9,7\n", options: stockfile.StockOptions{Layout: "plain-sellable"},
-		layout: "plain-sellable", basis: stockfile.NetOfPicking, lines: "2::MUG:7:",
+		layout: "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::MUG:7:",
 	},
 }
 

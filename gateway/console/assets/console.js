@@ -86,7 +86,7 @@ on("htmx:beforeSend", (form, event) => {
   /** @type {(stage: string | undefined, value: number, max: number) => void} */
   const show = (stage, value, max) => {
     Object.assign(find("span", label) ?? {}, { textContent: stage });
-    Object.assign(find("progress", label) ?? {}, { value, max: max || 1 });
+    Object.assign(find("progress", label) ?? {}, { value: Math.min(value, max), max: max || 1 });
   };
   /** @type {XMLHttpRequest} */
   const request = event.detail.xhr;
