@@ -178,6 +178,10 @@ func TestStorefrontAndScannerKeysSeeNoCost(t *testing.T) {
 		return paths
 	}
 	require.Subset(t, showing(node.NewKey(pb.Key_READER, "")), []string{"/v1/inbounds/1", "/v1/skus/MUG", "/v1/valuation", "/v1/movements"})
+	for role, shown := range map[pb.Key_Role]string{pb.Key_READER: price, pb.Key_SCANNER: ""} {
+		overGRPC := node.As(node.NewKey(role, map[pb.Key_Role]string{pb.Key_SCANNER: "sz"}[role]))
+		require.Equal(t, shown, servertest.Call(t, overGRPC.Inbounds.GetInbound, &pb.GetInboundRequest{Id: "1"}).GetLines()[0].GetUnitCost())
+	}
 	require.Empty(t, showing(node.NewKey(pb.Key_SCANNER, "sz")))
 	require.Empty(t, showing(node.NewKey(pb.Key_STOREFRONT, "")))
 }

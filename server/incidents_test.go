@@ -249,6 +249,27 @@ func TestTheSweepFindsWhatNothingTouches(t *testing.T) {
 	}
 }
 
+func TestAFailedCheckAfterACallbackBecomesAnIncident(t *testing.T) {
+	t.Parallel()
+	for reference, damage := range map[string]string{
+		"":               "UPDATE levels SET in_transit = in_transit + 7",
+		"open documents": "UPDATE inbounds SET id = 'other' WHERE id = 'PO-1'",
+	} {
+		t.Run(damage, func(t *testing.T) {
+			t.Parallel()
+			n := startReconciled(t)
+			servertest.Call(t, n.Catalog.PutSku, &pb.PutSkuRequest{Sku: "MUG"})
+			us := callbackSender{n.Node, t, "us", servertest.WebhookSecret, time.Now(), time.Now()}
+			us.send("", "m1", "inbound.shipped", `{"id": "PO-1", "lines": [{"sku": "MUG", "quantity": 7}]}`)
+			n.sql(damage)
+			us.send("", "m2", "inbound.shipped", `{"id": "PO-2", "lines": [{"sku": "MUG", "quantity": 1}]}`)
+			require.Equal(t, pb.Callback_FAILED, callbacksByID(t, n.Node)["m2"].GetCheck())
+			incident := n.await(pb.Incident_LEDGER_MISMATCH)
+			require.Equal(t, []any{"MUG", "us", reference, int32(7)}, []any{incident.GetSku(), incident.GetWarehouse(), incident.GetReference(), incident.GetGap()})
+		})
+	}
+}
+
 func TestAWrongRedisCounterIsReportedAndRepairedDuringItsSale(t *testing.T) {
 	t.Parallel()
 	redisServer := testservers.New(t, testservers.Redis)

@@ -172,7 +172,7 @@ func TestVerifyFindsWhatWasChangedBehindOurBack(t *testing.T) {
 	for statement, finding := range map[string]string{
 		"UPDATE levels SET available = available + 1":       "available is 9, but its movements come to 8",
 		"UPDATE movements SET actor = 'other' WHERE id = 1": "movement 1 does not match its hash",
-		"DELETE FROM movements WHERE id = 2":                "movements 2 to 2 are missing",
+		"DELETE FROM movements WHERE id = 2":                "movement 2 is missing",
 		"DELETE FROM movements WHERE id = 3":                "the ledger ends with movement 2",
 		"DELETE FROM reservations":                          "reserved is 2, but its open reservations come to 0",
 		"UPDATE inbounds SET state = 'CLOSED'":              "in_transit is 7, but its open inbounds come to 0",

@@ -93,7 +93,7 @@ func (s statementService) GetValuation(ctx context.Context, r *pb.GetValuationRe
 	now := s.booksNow()
 	at := cmp.Or(timeOf(r.GetAsOf()), s.shop.StartOf(s.shop.MonthOf(now).Next())-1)
 	if r.GetAsOf() != nil && (at < 0 || at > now.Add(time.Minute)) {
-		return nil, warehouse.Refuse(warehouse.Invalid, "as_of is %s, and it is now %s: give a moment in the past, or leave it out", at, now)
+		return nil, warehouse.Refuse(warehouse.Invalid, "as_of is %s, and it is now %s: give a moment between 1970 and now, or leave it out", at, now)
 	}
 	month := s.shop.MonthOf(min(at, now))
 	query, err := s.queryOf(ctx, month.String(), r.GetSku(), r.GetWarehouse())

@@ -72,3 +72,28 @@ func (e ShopEvent) Due(arrived Time, window time.Duration) Time {
 	}
 	return arrived.Add(window)
 }
+
+// CounterBreaks returns the events whose stock_after follows from no other's. It takes a stretch of one SKU's counted
+// events, oldest first. Links are matched by figure and not by time, since busy shops stamp events out of order.
+func CounterBreaks(events []ShopEvent) (breaks []ShopEvent) {
+	left := make(map[int64]int, len(events))
+	for _, event := range events {
+		left[event.StockAfter]++
+	}
+	for _, event := range events {
+		if before := event.stockBefore(); left[before] > 0 {
+			left[before]--
+		} else {
+			breaks = append(breaks, event)
+		}
+	}
+	// Any stretch has a start.
+	return breaks[min(1, len(breaks)):]
+}
+
+func (e ShopEvent) stockBefore() int64 {
+	if e.Type == StockDeduct {
+		return e.StockAfter + e.Quantity
+	}
+	return e.StockAfter - e.Quantity
+}

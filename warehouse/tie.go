@@ -15,31 +15,6 @@ type OrderAccount struct {
 	Breaks []ShopEvent
 }
 
-// CounterBreaks returns the events whose stock_after follows from no other's. It takes a stretch of one SKU's counted
-// events, oldest first. Links are matched by figure and not by time, since busy shops stamp events out of order.
-func CounterBreaks(events []ShopEvent) (breaks []ShopEvent) {
-	left := make(map[int64]int, len(events))
-	for _, event := range events {
-		left[event.StockAfter]++
-	}
-	for _, event := range events {
-		if before := event.stockBefore(); left[before] > 0 {
-			left[before]--
-		} else {
-			breaks = append(breaks, event)
-		}
-	}
-	// Any stretch has a start.
-	return breaks[min(1, len(breaks)):]
-}
-
-func (e ShopEvent) stockBefore() int64 {
-	if e.Type == StockDeduct {
-		return e.StockAfter + e.Quantity
-	}
-	return e.StockAfter - e.Quantity
-}
-
 // claim is what the events of one type add up to, in stocked units.
 type claim struct {
 	tally
@@ -106,53 +81,6 @@ func (t *tie) wanted(sku Name) int64 {
 
 func (t *tie) stillWanted() bool {
 	return slices.ContainsFunc(t.ordered.lines, func(line Line) bool { return t.wanted(line.SKU) > 0 })
-}
-
-func (t *tie) missedReserve() bool { return !t.found && t.stillWanted() }
-
-func (t *tie) missedCommit() bool {
-	return t.paid.made() && t.stillWanted() && (t.State == ReservationHeld || t.State == ReservationExpired)
-}
-
-// missedRelease returns the cancelled units that the order still holds.
-func (t *tie) missedRelease() (units []Line) {
-	for _, line := range t.totals(Allocation.Open) {
-		if surplus := min(line.Quantity, t.sum(line.SKU, Allocation.kept)-t.wanted(line.SKU)); surplus > 0 {
-			units = append(units, Line{line.SKU, surplus})
-		}
-	}
-	return units
-}
-
-// CatchUp makes the calls that the shop has plainly missed: it reserves, commits and releases.
-type CatchUp struct {
-	Nothing
-	Account OrderAccount
-}
-
-// Decide implements Command.
-func (c CatchUp) Decide(tx *Tx) error {
-	t, target := c.Account.open(tx), GetReservation{c.Account.ID}
-	if t.unreadable != nil {
-		return t.unreadable
-	}
-	if t.missedReserve() {
-		reserve := Reserve{GetReservation: target, Lines: t.placed().named, Commit: t.paid.made(), AllowOversell: true}
-		for _, event := range t.Events {
-			reserve.Buyer = cmp.Or(reserve.Buyer, event.Buyer)
-		}
-		if err := reserve.Decide(tx); err != nil {
-			return err
-		}
-	} else if t.missedCommit() {
-		if err := (Commit{target}).Decide(tx); err != nil {
-			return err
-		}
-	}
-	if units := c.Account.open(tx).missedRelease(); len(units) > 0 {
-		return target.change(tx, func(o *order) error { return o.release(units) })
-	}
-	return nil
 }
 
 // TieOrders is the query for how some orders differ from the shop's account of them.

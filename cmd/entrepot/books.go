@@ -170,14 +170,14 @@ func (c statementCommand) compare(ctx context.Context, t terminal, path string, 
 func tellComparison(comparison *pb.StatementComparison) string {
 	var text strings.Builder
 	for _, warning := range comparison.GetWarnings() {
-		fmt.Fprintln(&text, "Warning:", warning)
+		fmt.Fprintln(&text, "Warning:", printable(warning))
 	}
 	for _, difference := range comparison.GetDifferences() {
 		switch {
 		case difference.GetRow() == 0:
 			fmt.Fprintf(&text, "%s, not in the file\n", difference.GetSku())
 		case !difference.GetInBooks():
-			fmt.Fprintf(&text, "%s, row %d, not in the books\n", difference.GetSku(), difference.GetRow())
+			fmt.Fprintf(&text, "%s, row %d, not in the books\n", printable(difference.GetSku()), difference.GetRow())
 		default:
 			fmt.Fprintf(&text, "%s, row %d\n", difference.GetSku(), difference.GetRow())
 		}

@@ -35,8 +35,8 @@ func TestAStatementIsPrintedSavedAndCompared(t *testing.T) {
 	}
 
 	finance := filepath.Join(folder, "finance.csv")
-	require.NoError(t, os.WriteFile(finance, []byte("SKU;Closing value\ncup;3,33\nJUG;2,00\nmug;50,00\n"), 0o600))
-	statement(1, `^MUG, row 4\n  closing_value: books 57.00, finance 50.00, difference 7.00\n    \S+ FREIGHT F-1.*JUG, row 3, not in the books.*2 of 4 SKUs differ`, "--compare", finance)
+	require.NoError(t, os.WriteFile(finance, []byte("SKU;Closing value\ncup;3,33\nJUG\x1b[0m;2,00\nmug;50,00\n"), 0o600))
+	statement(1, `^MUG, row 4\n  closing_value: books 57.00, finance 50.00, difference 7.00\n    \S+ FREIGHT F-1.*JUG\\x1b\[0m, row 3, not in the books.*2 of 4 SKUs differ`, "--compare", finance)
 	require.NoError(t, os.WriteFile(finance, []byte("what,how much\nmug,50\n"), 0o600))
 	statement(1, "no header recognised", "--compare", finance)
 }

@@ -19,27 +19,38 @@ func Callbacks(ctx context.Context, db *store.Store) ([]warehouse.Callback, erro
 	if err != nil {
 		return nil, err
 	}
-	checked := map[warehouse.Place][]Finding{}
+	checked := map[warehouse.Place]Replay{}
 	for i := range due.Rows {
-		callback, touched := &due.Rows[i], map[warehouse.Place]bool{}
+		callback := &due.Rows[i]
 		callback.Findings = nil
-		filter := store.MovementFilter{Actor: callback.Actor, After: callback.FirstSequence - 1, Through: callback.LastSequence}
-		for m, err := range store.All(ctx, db.Movements, filter) {
-			if err != nil {
-				return nil, err
-			}
-			if _, done := checked[m.Place]; !done {
-				if checked[m.Place], err = Level(ctx, db, m.Place); err != nil {
+		places, err := ChangedBy(ctx, db, *callback)
+		if err != nil {
+			return nil, err
+		}
+		for _, place := range places {
+			if _, done := checked[place]; !done {
+				if checked[place], err = Documents(ctx, db, place); err != nil {
 					return nil, err
 				}
 			}
-			for _, finding := range checked[m.Place] {
-				if !touched[m.Place] && len(callback.Findings) < maxFindingsPerCallback {
-					callback.Findings = append(callback.Findings, finding.Summary)
-				}
-			}
-			touched[m.Place] = true
+			callback.Findings = append(callback.Findings, Summaries(checked[place].Findings)...)
 		}
+		callback.Findings = callback.Findings[:min(len(callback.Findings), maxFindingsPerCallback)]
 	}
 	return due.Rows, nil
+}
+
+// ChangedBy returns the levels that a callback changed, each once.
+func ChangedBy(ctx context.Context, db *store.Store, callback warehouse.Callback) (places []warehouse.Place, _ error) {
+	seen := map[warehouse.Place]bool{}
+	filter := store.MovementFilter{Actor: callback.Actor, After: callback.FirstSequence - 1, Through: callback.LastSequence}
+	for m, err := range store.All(ctx, db.Movements, filter) {
+		if err != nil {
+			return nil, err
+		}
+		if !seen[m.Place] {
+			seen[m.Place], places = true, append(places, m.Place)
+		}
+	}
+	return places, nil
 }

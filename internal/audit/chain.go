@@ -16,6 +16,14 @@ type Link struct {
 // Chain checks that the movements after a link and through a sequence are all there, and hash as they should.
 // It shows each to visit, and returns the last link.
 func Chain(ctx context.Context, reader *store.Reader, last Link, through int64, visit func(*warehouse.Movement)) (Link, []Finding, error) {
+	last, found, err := chain(ctx, reader, last, through, visit)
+	if last.Sequence < through {
+		found.missing(last.Sequence+1, through)
+	}
+	return last, found, err
+}
+
+func chain(ctx context.Context, reader *store.Reader, last Link, through int64, visit func(*warehouse.Movement)) (Link, findings, error) {
 	var found findings
 	err := reader.Walk(ctx, last.Sequence, through, func(m *warehouse.Movement) {
 		if m.Sequence != last.Sequence+1 {
@@ -26,9 +34,6 @@ func Chain(ctx context.Context, reader *store.Reader, last Link, through int64, 
 		last = Link{m.Sequence, m.Hash}
 		visit(m)
 	})
-	if last.Sequence < through {
-		found.missing(last.Sequence+1, through)
-	}
 	return last, found, err
 }
 

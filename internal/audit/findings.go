@@ -17,6 +17,14 @@ type Finding struct {
 	Summary  string
 }
 
+// Summaries returns the text of each finding.
+func Summaries(findings []Finding) (texts []string) {
+	for _, finding := range findings {
+		texts = append(texts, finding.Summary)
+	}
+	return texts
+}
+
 type findings []Finding
 
 func (f *findings) add(place warehouse.Place, sequence int64, format string, arguments ...any) {

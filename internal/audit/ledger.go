@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"math"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -49,23 +50,13 @@ func (r *replay) movements(ctx context.Context) (err error) {
 	if r.verdict.Head, err = r.reader.Head(ctx); err != nil {
 		return err
 	}
-	var last warehouse.Movement
-	for m, err := range store.All(ctx, r.reader.Movements, store.MovementFilter{}) {
-		if err != nil {
-			return err
-		}
-		if m.Sequence != last.Sequence+1 {
-			r.add(warehouse.Place{}, last.Sequence+1, "movements %d to %d are missing", last.Sequence+1, m.Sequence-1)
-		} else if m.Hash != m.Chain(last.Hash) {
-			r.add(m.Place, m.Sequence, "movement %d does not match its hash", m.Sequence)
-		}
-		r.replay(r.account(m.Place), m)
-		last = m
-	}
-	if head := r.verdict.Head; last.Sequence != head.Sequence || last.Hash != head.MovementHash {
+	// Bounded by nothing, so that a row beyond the head is seen too.
+	last, broken, err := chain(ctx, r.reader, Link{}, math.MaxInt64, func(m *warehouse.Movement) { r.replay(r.account(m.Place), *m) })
+	r.findings = broken
+	if head := r.verdict.Head; last != (Link{head.Sequence, head.MovementHash}) {
 		r.add(warehouse.Place{}, head.Sequence, "the ledger ends with movement %d, which is not the movement %d that its head names", last.Sequence, head.Sequence)
 	}
-	return nil
+	return err
 }
 
 func (r *replay) reservations(ctx context.Context) error {

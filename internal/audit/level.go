@@ -22,12 +22,6 @@ type Replay struct {
 	Findings              []Finding
 }
 
-// Level returns the findings of Documents.
-func Level(ctx context.Context, db *store.Store, place warehouse.Place) ([]Finding, error) {
-	replay, err := Documents(ctx, db, place)
-	return replay.Findings, err
-}
-
 // Documents checks one level, whose names are stored spellings, against its movements and its open reservations and
 // inbounds. It starts from the level's checkpoint, which it then moves up to the oldest of those, so the work does
 // not grow with history.

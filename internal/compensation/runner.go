@@ -2,9 +2,7 @@ package compensation
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync/atomic"
@@ -13,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/entrepot-inventory/entrepot/internal/committer"
-	"github.com/entrepot-inventory/entrepot/internal/outbound"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -22,6 +19,7 @@ import (
 const (
 	compensationsAtOnce = 50
 	callsAtOnce         = 8
+	roundPause          = 100 * time.Millisecond
 )
 
 // Runner takes compensations through their steps. Each step is claimed in the ledger before it is sent and recorded
@@ -34,35 +32,39 @@ type Runner struct {
 	Send func(context.Context, warehouse.Errand) (status int, err error)
 }
 
-// Run runs every compensation that is due as far as it will go.
+// Run runs compensations until none is due or under way. It takes up those that fall due meanwhile, so a call that
+// the shop leaves hanging delays no other order.
 func (r *Runner) Run(ctx context.Context) error {
+	var underWay atomic.Int64
+	// One failure ends the rounds, but not the calls that are on their way.
+	group, rounds := errgroup.WithContext(ctx)
+	group.SetLimit(callsAtOnce)
 	for {
 		due, err := r.Store.DueCompensations(ctx, warehouse.TimeOf(time.Now()), compensationsAtOnce)
-		if err != nil {
-			return err
+		if err != nil || len(due) == 0 && underWay.Load() == 0 {
+			return errors.Join(err, group.Wait())
 		}
-		var (
-			group errgroup.Group
-			sent  atomic.Bool
-		)
-		group.SetLimit(callsAtOnce)
 		for _, id := range due {
-			group.Go(func() error { return r.run(ctx, id, &sent) })
+			underWay.Add(1)
+			group.Go(func() error {
+				defer underWay.Add(-1)
+				return r.run(ctx, id)
+			})
 		}
-		// With nothing sent, this node's clock is ahead of the ledger's, and asking again at once would spin.
-		if err := group.Wait(); err != nil || len(due) < compensationsAtOnce || !sent.Load() {
-			return err
+		select {
+		case <-rounds.Done():
+			return group.Wait()
+		case <-time.After(roundPause):
 		}
 	}
 }
 
-func (r *Runner) run(ctx context.Context, id warehouse.ID, sent *atomic.Bool) error {
+func (r *Runner) run(ctx context.Context, id warehouse.ID) error {
 	for advance := (warehouse.Advance{ID: id, Policy: r.Policy}); ; {
 		errand, err := committer.Submit(ctx, r.Committer, envelope, advance)
 		if err != nil || errand.Step == "" {
 			return err
 		}
-		sent.Store(true)
 		status, err := r.Send(ctx, errand)
 		advance = warehouse.Advance{ID: id, Policy: r.Policy, Sent: errand.Step, Refused: status == http.StatusConflict}
 		switch {
@@ -74,37 +76,4 @@ func (r *Runner) run(ctx context.Context, id warehouse.ID, sent *atomic.Bool) er
 			advance.Failure = fmt.Sprintf("the shop answered %d", status)
 		}
 	}
-}
-
-// Shop sends steps as Standard Webhooks.
-type Shop struct {
-	url, secret, currency string
-	client                *http.Client
-}
-
-// NewShop returns the shop at a URL that the operator chose, and which may therefore be a private one.
-func NewShop(url, secret, currency string) Shop {
-	return Shop{url, secret, currency, outbound.NewClient(outbound.Options{AllowPrivate: true, Timeout: warehouse.StepTimeout})}
-}
-
-// Send implements Runner.Send. Every try of a step has the same id and the same body.
-func (s Shop) Send(ctx context.Context, errand warehouse.Errand) (int, error) {
-	type order struct {
-		Reservation warehouse.ID    `json:"reservation"`
-		Buyer       warehouse.ID    `json:"buyer"`
-		Amount      warehouse.Money `json:"amount"`
-		Currency    string          `json:"currency"`
-	}
-	body, err := json.Marshal(struct {
-		Type      warehouse.StepName `json:"type"`
-		Timestamp time.Time          `json:"timestamp"`
-		Data      order              `json:"data"`
-	}{errand.Step, errand.CreateTime.Time(), order{errand.Reservation, errand.Buyer, errand.Amount, s.currency}})
-	if err != nil {
-		return 0, err
-	}
-	// Hashed, because an id may hold no dot and must fit in a header.
-	id := sha256.Sum256([]byte(string(errand.Step) + " " + string(errand.Reservation)))
-	reply, err := outbound.Send(ctx, s.client, outbound.Webhook{URL: s.url, Secret: s.secret, ID: "step_" + hex.EncodeToString(id[:16]), Body: body})
-	return reply.Status, err
 }

@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"google.golang.org/grpc"
@@ -42,6 +43,8 @@ func Load(ctx context.Context, conn grpc.ClientConnInterface, adminKey string) (
 	s.catalog()
 	s.stock()
 	s.orders()
+	s.invoices()
+	s.flashSale()
 	s.supplierSellsOut()
 	if s.err != nil {
 		return anyStock, s.err
@@ -133,6 +136,31 @@ func (s *shop) orders() {
 	}
 	do(s, orders.ShipReservation, &pb.ShipReservationRequest{Id: "SO-3001"})
 	do(s, orders.PickReservation, &pb.PickReservationRequest{Id: "SO-3002"})
+}
+
+// invoices arrive after some of their goods have been sold.
+func (s *shop) invoices() {
+	for _, cost := range []*pb.CreateCostRequest{
+		{Id: "FRT-4001", Kind: pb.Cost_FREIGHT, Inbound: "PO-1001", Amount: "542.00"},
+		{Id: "DUTY-4002", Kind: pb.Cost_DUTY, Inbound: "TR-2001", Amount: "248.50", Spread: pb.Cost_BY_VALUE},
+		{Id: "POST-4003", Kind: pb.Cost_FREIGHT, Reservation: "SO-3001", Amount: "46.00"},
+	} {
+		do(s, pb.NewCostServiceClient(s.conn).CreateCost, cost)
+	}
+}
+
+// flashSale is open for a day, and has its first winners.
+func (s *shop) flashSale() {
+	const sale, sku = "tea-day", "TEA-JASMINE"
+	do(s, pb.NewSaleServiceClient(s.conn).PutSale, &pb.PutSaleRequest{
+		Id: sale, Sku: sku, Quantity: 50, PerBuyer: 2,
+		StartTime: timestamppb.New(time.Now().Add(-time.Hour)), EndTime: timestamppb.New(time.Now().AddDate(0, 0, 1)),
+	})
+	for n := 1; n <= 3; n++ {
+		do(s, pb.NewReservationServiceClient(s.conn).CreateReservation, &pb.CreateReservationRequest{
+			Id: fmt.Sprint("SO-", 5000+n), Buyer: fmt.Sprint("buyer-", n), Channel: "world", Sale: sale, Commit: true, Amount: "38.00", Lines: []*pb.Line{line(sku, 2)},
+		})
+	}
 }
 
 // supplierSellsOut leaves a paid order without stock, so that an incident and a compensation follow in seconds.

@@ -198,12 +198,5 @@ func (w *window) confirm(ctx context.Context, place warehouse.Place) error {
 }
 
 func sightingOf(fault warehouse.Fault, gap int64, findings []audit.Finding) warehouse.Sighting {
-	return warehouse.Sighting{Fault: fault, Gap: gap, Summary: findings[0].Summary, Context: warehouse.IncidentContext{Findings: summaries(findings)}}
-}
-
-func summaries(findings []audit.Finding) (texts []string) {
-	for _, finding := range findings {
-		texts = append(texts, finding.Summary)
-	}
-	return texts
+	return warehouse.Sighting{Fault: fault, Gap: gap, Summary: findings[0].Summary, Context: warehouse.IncidentContext{Findings: audit.Summaries(findings)}}
 }

@@ -2,7 +2,6 @@ package reconciler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +11,6 @@ import (
 )
 
 const (
-	// MaxEventsInCall limits how many events may be recorded at once.
-	MaxEventsInCall = 10_000
 	// PatientWindows is how long the shop's silence is put down to lateness before it counts as a gap.
 	PatientWindows = 24
 
@@ -23,35 +20,6 @@ const (
 	ordersAtOnce      = 200
 	rechecksInWindow  = 400
 )
-
-// Receipt counts what became of some events.
-type Receipt struct{ Recorded, Repeated, Outdated int }
-
-// Record stores checked events, to be tied when they are due.
-func (r *Reconciler) Record(ctx context.Context, events []warehouse.ShopEvent) (receipt Receipt, err error) {
-	arrived, fresh := now(), make([]warehouse.ShopEvent, 0, len(events))
-	for _, event := range events {
-		if arrived.Sub(event.OccurTime) > r.Retention {
-			receipt.Outdated++
-			continue
-		}
-		event.DueTime = event.Due(arrived, r.Window)
-		fresh = append(fresh, event)
-	}
-	receipt.Recorded, err = r.Store.AddShopEvents(ctx, fresh)
-	receipt.Repeated = len(fresh) - receipt.Recorded
-	return receipt, err
-}
-
-// Prune deletes the events and baselines that are too old to matter.
-func (r *Reconciler) Prune(ctx context.Context) error {
-	head, err := r.Store.Head(ctx)
-	if err != nil {
-		return err
-	}
-	before := head.Time.Add(-r.Retention)
-	return errors.Join(r.Store.PruneShopEvents(ctx, before), r.Store.PruneBaselines(ctx, before))
-}
 
 // spoken is a window in which the shop has reported orders of a channel, and so should have reported them all.
 type spoken struct {

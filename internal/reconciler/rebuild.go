@@ -20,7 +20,7 @@ func (r *Reconciler) Rebuild(ctx context.Context, place warehouse.Place, dryRun 
 	if err != nil {
 		return Rebuilt{}, err
 	}
-	rebuilt := Rebuilt{replay.Stored, replay.Moved, summaries(replay.Findings)}
+	rebuilt := Rebuilt{replay.Stored, replay.Moved, audit.Summaries(replay.Findings)}
 	if replay.Stored != replay.Moved {
 		damage, err := r.damageBehind(ctx, replay)
 		if err != nil {

@@ -79,14 +79,14 @@ func (r *Reconciler) followCallbacks(ctx context.Context) error {
 		if followed[callback.Key] = true; r.sweep.callbacks[callback.Key] {
 			continue
 		}
-		filter := store.MovementFilter{Actor: callback.Actor, After: callback.FirstSequence - 1, Through: callback.LastSequence}
-		for m, err := range store.All(ctx, r.Store.Movements, filter) {
-			if err == nil && !audited[m.Place] {
-				audited[m.Place], err = true, r.audit(ctx, m.Place)
+		places, err := audit.ChangedBy(ctx, r.Store, callback)
+		for _, place := range places {
+			if err == nil && !audited[place] {
+				audited[place], err = true, r.audit(ctx, place)
 			}
-			if err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	r.sweep.callbacks = followed
