@@ -54,6 +54,17 @@ func TestTwoNodesOnOneDatabase(t *testing.T) {
 			servertest.Eventually(t, "the second node shows the new figure", func() bool { return second.Sellable("MUG") == 30 })
 		})
 
+		t.Run("a node shows a change whose repeat it has acknowledged", func(t *testing.T) {
+			for i := range 10 {
+				found := &pb.AdjustStockRequest{RequestId: fmt.Sprint("found-", i), Warehouse: "sz", Sku: "CUP", Delta: 1}
+				for _, node := range nodes {
+					_, err := node.Stock.AdjustStock(ctx, found)
+					require.NoError(t, err)
+				}
+				require.EqualValues(t, i+1, second.Sellable("CUP"))
+			}
+		})
+
 		t.Run("together they sell each unit once", func(t *testing.T) {
 			var (
 				buyers errgroup.Group

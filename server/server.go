@@ -122,10 +122,19 @@ func (s *Server) openLedger(ctx context.Context) (err error) {
 
 	s.committer = committer.New(s.store, s.log)
 	s.committer.OnCommit(func(commit committer.Commit) { s.cache.Committed(commit.Previous, commit.Effects) })
+	s.committer.OnRepeat(s.show)
 	s.background(s.committer.Run)
 
 	open := warehouse.OpenShop{Ledger: rand.Text(), Currency: s.config.Currency, TimeZone: s.config.TimeZone}
 	s.shop, err = committer.Submit(ctx, s.committer, warehouse.Envelope{}, open)
+	return err
+}
+
+// show makes the node's reads show the ledger up to a head, without waiting for the next poll.
+func (s *Server) show(ctx context.Context, head warehouse.Head) (err error) {
+	if shown := s.cache.Head(); shown.Position < head.Position {
+		_, err = follower.CatchUp(ctx, s.store, shown, head, s.cache)
+	}
 	return err
 }
 

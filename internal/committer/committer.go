@@ -55,6 +55,7 @@ type Commit struct {
 type Committer struct {
 	onCommit  []func(Commit)
 	onFailure []func(error)
+	onRepeat  func(context.Context, warehouse.Head) error
 
 	store   Store
 	log     *slog.Logger
@@ -78,6 +79,10 @@ func (c *Committer) OnCommit(hook func(Commit)) { c.onCommit = append(c.onCommit
 // OnFailure adds a hook that sees each failed attempt at a batch, whether it is retried or not.
 func (c *Committer) OnFailure(hook func(error)) { c.onFailure = append(c.onFailure, hook) }
 
+// OnRepeat sets a hook that runs before a command that changed nothing is answered, in its caller's goroutine.
+// Such an answer may acknowledge what another node did, up to the given head.
+func (c *Committer) OnRepeat(hook func(context.Context, warehouse.Head) error) { c.onRepeat = hook }
+
 // Waiting is the number of commands in the queue.
 func (c *Committer) Waiting() int { return len(c.queue) }
 
@@ -87,6 +92,8 @@ type job struct {
 	run    func(*warehouse.Tx) error
 	err    error
 	done   chan struct{}
+	// repeatOf is the head that the command was decided on, if it changed nothing.
+	repeatOf *warehouse.Head
 }
 
 // Submit runs a command, and returns its answer or refusal once the batch that it was decided in is durable.
@@ -112,6 +119,9 @@ func Submit[A any](ctx context.Context, c *Committer, envelope warehouse.Envelop
 		default:
 			return none, errStopped
 		}
+	}
+	if j.err == nil && j.repeatOf != nil && c.onRepeat != nil {
+		j.err = c.onRepeat(ctx, *j.repeatOf)
 	}
 	if j.err != nil {
 		return none, j.err

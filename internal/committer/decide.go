@@ -20,7 +20,8 @@ func decide(ctx context.Context, batch store.Batch, view *cache.View, jobs []*jo
 		// misses counts those of this job and of the ones before it in the round.
 		misses int
 	}
-	tx := warehouse.Begin(view, batch.Head(), batch.Now())
+	head := batch.Head()
+	tx := warehouse.Begin(view, head, batch.Now())
 	tx.Grow(len(jobs))
 	decided, guesses := 0, make([]guess, 0, len(jobs))
 	hasRoom := func() bool { return tx.Mark().Size() < maxBatchChanges }
@@ -33,7 +34,9 @@ func decide(ctx context.Context, batch store.Batch, view *cache.View, jobs []*jo
 					break
 				}
 				before := tx.Mark()
-				j.err = j.run(tx)
+				if j.err, j.repeatOf = j.run(tx), nil; tx.Mark() == before {
+					j.repeatOf = &head
+				}
 				guesses = append(guesses, guess{before, view.Misses()})
 			}
 		})
