@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert]
   settings:
     misspell:
-      ignore-rules: [comfirm] # 1688 spells a topic so.
+      ignore-rules: [inventario] # A Spanish header of WooCommerce's.
     depguard:
       rules:
         rules-are-pure:

@@ -56,8 +56,8 @@ var layouts = []layout{
 	},
 	{
 		// Its headers are in the site's language.
-		name: "woocommerce", basis: warehouse.NetOfPicking, signs: []names{{"In stock?", "有货？", "Vorrätig?", "En stock ?", "¿En inventario?"}}, //nolint:misspell // Spanish
-		sku: names{"SKU", "Artikelnummer", "UGS"}, quantity: names{"Stock", "库存", "Bestand", "Lager", "Inventario"}, //nolint:misspell // Spanish
+		name: "woocommerce", basis: warehouse.NetOfPicking, signs: []names{{"In stock?", "有货？", "Vorrätig?", "En stock ?", "¿En inventario?"}},
+		sku: names{"SKU", "Artikelnummer", "UGS"}, quantity: names{"Stock", "库存", "Bestand", "Lager", "Inventario"},
 	},
 	{
 		name: "mabang", basis: warehouse.NetOfPicking, signs: []names{{"库存SKU编号"}},
