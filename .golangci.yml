@@ -5,6 +5,9 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert]
   settings:
+    errcheck:
+      # It has checked the refusal itself, and returns it for the tests that want to look further.
+      exclude-functions: [github.com/entrepot-inventory/entrepot/internal/servertest.Refused]
     misspell:
       ignore-rules: [inventario] # A Spanish header of WooCommerce's.
     depguard:

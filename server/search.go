@@ -17,7 +17,7 @@ func (s *Server) addSearch(context.Context) error {
 	s.search = search.New(s.store, maxIndexedBytes)
 	s.followers = append(s.followers, s.search)
 	// The follower would come too late for a search that follows this node's own write.
-	s.committer.OnCommit(func(commit committer.Commit) { s.search.Note(commit.Effects.Entry) })
+	s.committer.OnCommit(func(commit committer.Commit) { s.search.Note(commit.Entry) })
 	return nil
 }
 
