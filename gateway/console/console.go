@@ -61,7 +61,7 @@ func New(conn grpc.ClientConnInterface, zone *time.Location) *Console {
 	mux.Handle("GET "+Prefix+"stock-file", c.signedIn((*visit).downloadStock))
 	mux.Handle("GET "+Prefix+"statement-file", c.signedIn((*visit).downloadStatement))
 	mux.Handle("POST "+Prefix+"call/{service}/{method}", c.signedIn((*visit).submit))
-	mux.Handle("POST "+Prefix+"scan", c.signedIn((*visit).scan))
+	mux.Handle("POST "+Prefix+"scan", c.open((*visit).scan))
 	mux.Handle("POST "+Prefix+"import", c.signedIn(withFile((*visit).importFile)))
 	mux.Handle("POST "+Prefix+"compare", c.signedIn(withFile((*visit).compareStatement)))
 	mux.Handle("GET "+Prefix+"enter", c.open((*visit).enterByLink))

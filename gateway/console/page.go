@@ -13,6 +13,8 @@ import (
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
+const retrySeconds = 5
+
 // page is all that differs from one page to the next.
 type page struct {
 	// Section names the entry of the menu that the page belongs to.
@@ -151,6 +153,10 @@ func (v *visit) render(p page) {
 	if v.err != nil {
 		f.Problem, f.Blocks, f.Actions, f.Links, f.Badges = v.problemOf(v.err), nil, nil, nil, nil
 		f.Title, code = cmp.Or(p.Title, v.translate(f.Problem.Headline)), f.Problem.status
+	}
+	if code >= http.StatusTooManyRequests {
+		// A page that is left open comes back when the service does.
+		f.Poll = retrySeconds
 	}
 	if f.Done = cookie(v.r, doneCookie) != "" && v.r.Header.Get("HX-Request") == ""; f.Done {
 		v.setCookie(doneCookie, "", -time.Second)

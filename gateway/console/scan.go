@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -33,12 +34,11 @@ type verdict struct {
 	Figure, Detail string
 }
 
+// scan answers every refusal with a verdict, that of a revoked key too, since nobody who scans reads small print.
 func (v *visit) scan() {
-	var found *pb.ScanResponse
 	request := &pb.ScanRequest{}
-	if v.err = v.fill(request, v.r.PostForm); v.err == nil {
-		found = get(v, v.scans().Scan, request)
-	}
+	v.err = cmp.Or(v.resume(), v.fill(request, v.r.PostForm))
+	found := get(v, v.scans().Scan, request)
 	if v.err != nil {
 		p := v.problemOf(v.err)
 		write(v, p.status, "verdict", verdict{Problem: p, Code: request.GetCode()})

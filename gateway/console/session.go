@@ -59,11 +59,16 @@ func (v *visit) present(key string) (err error) {
 	return err
 }
 
+// resume presents the key in the cookie.
+func (v *visit) resume() error {
+	key, _ := base64.RawURLEncoding.DecodeString(cookie(v.r, keyCookie))
+	return v.present(string(key))
+}
+
 // signedIn serves a route that needs a key. Without one, a page gives way to the sign-in form, which leads back to it.
 func (c *Console) signedIn(handle func(*visit)) http.HandlerFunc {
 	return c.open(func(v *visit) {
-		key, _ := base64.RawURLEncoding.DecodeString(cookie(v.r, keyCookie))
-		switch err := v.present(string(key)); {
+		switch err := v.resume(); {
 		case err == nil:
 			handle(v)
 		case v.r.Method == http.MethodPost:

@@ -58,11 +58,26 @@ on("htmx:afterSwap", (target) => {
   target.scrollIntoView({ block: "nearest" });
 });
 
+/**
+ * A browser will not send a file that was saved again after it was chosen, and reports that as a network error.
+ * @param {Element} form
+ */
+async function dropChangedFile(form) {
+  const input = find("[type=file]", form);
+  if (!(input instanceof HTMLInputElement)) return false;
+  const changed = await input.files?.[0]?.slice(0, 1).arrayBuffer().then(() => false, () => true);
+  if (changed) input.value = "";
+  return changed;
+}
+
+// A form that got no answer keeps its inputs, but an earlier preview may no longer be applied.
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  on(failure, (target) => {
-    const problem = { className: "problem", role: "alert", textContent: document.body.dataset.unreachable };
-    if (target.id === "content") stale = true;
-    else find(".answer", target)?.replaceChildren(Object.assign(document.createElement("div"), problem));
+  on(failure, async (target) => {
+    if (target.id === "content") return (stale = true);
+    const { unreachable, fileChanged } = document.body.dataset;
+    const problem = { className: "problem", role: "alert", textContent: (await dropChangedFile(target)) ? fileChanged : unreachable };
+    target.querySelectorAll(".problem, .outcome > :not(details)").forEach((outdated) => outdated.remove());
+    find(".answer", target)?.prepend(Object.assign(document.createElement("div"), problem));
   });
 }
 

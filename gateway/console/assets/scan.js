@@ -28,7 +28,7 @@ function signal(good) {
 async function send(body) {
   for (;;) {
     const response = await fetch("/console/scan", { method: "POST", body, signal: AbortSignal.timeout(10_000) }).catch(() => undefined);
-    const answered = response && response.status < 500 && response.status !== 429;
+    const answered = response && ![429, 502, 503, 504].includes(response.status);
     const html = answered && (await response.text().catch(() => ""));
     verdicts.classList.toggle("unreachable", !html);
     if (response && html) {
@@ -50,6 +50,17 @@ form.addEventListener("submit", (event) => {
   code.focus();
   waiting++;
   sending = sending.then(() => send(body)).catch(reportError);
+});
+
+// A scanner types wherever the focus was left. In the list of actions, its code would choose another action.
+document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey, altKey }) => {
+  if (/^\S$/u.test(key) && !ctrlKey && !metaKey && !altKey && !(target instanceof HTMLInputElement)) code.focus();
+}, { capture: true });
+
+// The address keeps the task through a reload.
+form.addEventListener("change", () => {
+  const inputs = new FormData(form);
+  history.replaceState(null, "", `?${new URLSearchParams(["action", "warehouse", "reference"].map((name) => [name, String(inputs.get(name))]))}`);
 });
 
 // A keyboard scanner sends the separator of GS1 fields as Ctrl+].
