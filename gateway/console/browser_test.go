@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -40,11 +41,12 @@ func TestAnOperatorsFirstDay(t *testing.T) {
 	node.Verify()
 }
 
-func (o operator) chooses(name, content string) {
-	path := filepath.Join(o.t.TempDir(), name)
+func (o operator) chooses(name, content string) (path string) {
+	path = filepath.Join(o.t.TempDir(), name)
 	require.NoError(o.t, os.WriteFile(path, []byte(content), 0o600))
 	o.See("[type=file]", "")
 	o.Do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{path}))
+	return path
 }
 
 func (o operator) addsAWarehouse() {
@@ -61,6 +63,11 @@ func (o operator) addsAWarehouse() {
 
 func (o operator) importsAFile() {
 	o.Press("a", "Import a file")
+	path := o.chooses("shelf.csv", "thing,heap\n")
+	o.See(".outcome .problem", "with “Column of SKUs” and “Column of quantities”")
+	require.NoError(o.t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
+	o.Press("button", "Preview")
+	o.See(".problem", "The file has changed since you chose it")
 	o.chooses("shelf.csv", "thing,heap\nMUG,12\n"+hostile+",5\n")
 	o.See(".outcome .problem", "")
 	o.Type(`[name="settings.sku_column"]`, "t")
@@ -80,7 +87,8 @@ func (o operator) makesAKey() {
 	o.See(".secret code", "ek_")
 	shop := servertest.Call(o.t, o.node.As(o.Text(".secret code")).Catalog.GetShop, &pb.GetShopRequest{})
 	require.Equal(o.t, pb.Key_STOREFRONT, shop.GetCaller().GetRole())
-	o.Press(".secret a", "Done")
+	o.Until(`document.activeElement.matches(".secret code")`)
+	o.Keys(kb.Escape)
 	o.Until(`document.querySelector("canvas") && !document.querySelector(".steps")`)
 }
 
@@ -96,21 +104,28 @@ func (o operator) searchesAndWatches() {
 
 func (o operator) adjusts() {
 	o.Open(o.node.URL() + "/console/sku?id=mug")
-	o.Press("button", "Adjust")
-	o.Type("dialog[open] [name=reason]", "dropped "+hostile)
-	o.Type("dialog[open] [name=delta]", "-2\r")
+	o.Type(".actions > .primary", "\r")
+	o.Until(`document.activeElement.name === "delta"`)
+	o.Keys("-200\tdropped " + hostile + "\r")
+	o.See("dialog[open] .problem", "MUG: 200 wanted, 20 to be had")
+	o.Do(chromedp.SetValue(chromedp.CSS("dialog[open] [name=delta]"), "-2"))
+	o.Keys("\r\r")
 	o.See("td", "dropped "+hostile)
 	o.Until(`document.querySelector("canvas")`)
 	require.Equal(o.t, 18, o.node.Sellable("MUG"))
 }
 
 func (o operator) scans() {
-	o.Open(o.node.URL() + "/console/scan?action=IN")
-	// All are typed before the first is answered.
-	o.Type("[name=code]", strings.Repeat("MUG\r", 3)+"NO-SUCH-CODE\r")
+	o.Do(chromedp.EmulateViewport(390, 600))
+	o.Open(o.node.URL() + "/console/scan?action=SHIP")
+	o.Type("[name=action]", kb.ArrowDown)
+	// The focus is still in the list of actions, and no scan waits for the answer to the one before.
+	o.Keys(strings.Repeat("MUG\r", 3) + "NO-SUCH-CODE\r")
 	o.See(".verdict.bad:first-child", "NO-SUCH-CODE")
 	o.See(".verdict.good:nth-child(2)", "21 available")
+	o.Until(`document.querySelector(".verdict").getBoundingClientRect().bottom <= innerHeight + 1 && location.search.includes("action=IN")`)
 	require.Equal(o.t, 21, o.node.Sellable("MUG"))
+	o.Do(chromedp.EmulateViewport(1280, 900))
 }
 
 func (o operator) approves() {
@@ -119,16 +134,19 @@ func (o operator) approves() {
 	order.Commit = true
 	servertest.Call(o.t, o.node.Reservations.CreateReservation, order)
 	o.node.Adjust("sz", "MUG", -1)
-	compensations := pb.NewCompensationServiceClient(o.node.GRPC)
+	compensations, incidents := pb.NewCompensationServiceClient(o.node.GRPC), pb.NewIncidentServiceClient(o.node.GRPC)
 	servertest.Eventually(o.t, "the order waits for a decision", func() bool {
 		found, _ := compensations.GetCompensation(o.t.Context(), &pb.GetCompensationRequest{Id: "SO-1"})
-		return found.GetState() == pb.Compensation_MANUAL_REVIEW
+		raised := servertest.Call(o.t, incidents.ListIncidents, &pb.ListIncidentsRequest{Kind: pb.Incident_OVERSOLD})
+		return found.GetState() == pb.Compensation_MANUAL_REVIEW && len(raised.GetIncidents()) > 0
 	})
 	o.Press(".menu a", "Overview")
+	o.See("td", "Oversold · MUG · sz")
+	require.NotContains(o.t, o.Text("table"), "is short by", "the incident has said so")
 	o.Press("a", "Decide on the cancellation of order SO-1")
 	o.Press("button", "Approve")
 	o.Type("dialog[open] [name=note]", "refunded by hand\r")
-	o.See("td", "refunded by hand")
+	o.See("td", "Approve refunded by hand")
 	o.See(".facts", "Success")
 	require.Equal(o.t, 20, o.node.Sellable("MUG"))
 }

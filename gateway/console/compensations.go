@@ -33,8 +33,14 @@ func compensationState(c *pb.Compensation) cell {
 	return badge(c.GetState())
 }
 
-var stepLabels = map[string]phrase{
+// actionLabels names the steps, and whatever else the audit trail records.
+var actionLabels = map[string]phrase{
 	"order.cancel": "Cancel the order", "order.refund": "Refund the buyer", "stock.release": "Release the stock", "order.notify": "Tell the buyer",
+	"create": "Propose", "approve": "Approve", "reject": "Reject", "retry": "Try again", "begin": "Begin", "finish": "Finish", "ship": "Ship",
+}
+
+func action(name, detail string) cell {
+	return cell{Label: cmp.Or(actionLabels[name], phrase(name)), Detail: detail}
 }
 
 func compensationPage(v *visit) page {
@@ -62,10 +68,10 @@ func compensationPage(v *visit) page {
 			fact{"Next try", v.when(c.GetNextTime())},
 		)},
 		{Title: "Steps", Width: "half", Table: tableOf(c.GetSteps(), "", []phrase{"Step", "Tries", "Done"}, func(s *pb.CompensationStep) []cell {
-			return []cell{{Label: cmp.Or(stepLabels[s.GetName()], phrase(s.GetName())), Detail: s.GetError()}, number(s.GetTries()), v.when(s.GetDoneTime()).toned(good, true)}
+			return []cell{action(s.GetName(), s.GetError()), number(s.GetTries()), v.when(s.GetDoneTime()).toned(good, true)}
 		})},
 		{Title: "Audit trail", Table: tableOf(c.GetAudit(), "", []phrase{"When", "Who", "What", "State"}, func(e *pb.AuditEntry) []cell {
-			return []cell{v.when(e.GetTime()), text(e.GetActor()), text(e.GetAction()).over(e.GetNote()), badge(e.GetAfter())}
+			return []cell{v.when(e.GetTime()), text(e.GetActor()), action(e.GetAction(), e.GetNote()), badge(e.GetAfter())}
 		})},
 	}
 	return p

@@ -1,10 +1,12 @@
 package console_test
 
 import (
+	"context"
 	"html"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
@@ -13,9 +15,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/gateway/console"
 	"github.com/entrepot-inventory/entrepot/internal/demo"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
 	"github.com/entrepot-inventory/entrepot/server"
@@ -210,8 +216,57 @@ func TestFormsTakeStockFromPurchaseToReturn(t *testing.T) {
 	require.Contains(t, refused.Body, "MUG: 99 wanted, 16 to be had")
 }
 
-// crawl follows every link from the overview, and returns the kinds of page that it came to.
-func (c client) crawl(language string) (kinds []string) {
+func TestACountShowsWhatItWouldChangeBeforeItDoes(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("sz", "MUG", 50)
+	c := signIn(t, node, node.NewKey(pb.Key_SCANNER, "sz"))
+	scan := url.Values{"request_id": {"1"}, "action": {"COUNT"}, "reference": {"aisle"}, "code": {"MUG"}, "quantity": {"43"}}
+	require.Contains(t, c.post("/console/scan", scan).Body, "43 counted so far")
+	const count = "/console/count?id=aisle"
+	require.Contains(t, c.get(count).Body, ">-7<")
+	require.Equal(t, http.StatusOK, signIn(t, node, node.NewKey(pb.Key_READER, "")).get(count).Status)
+	require.Equal(t, 50, node.Sellable("MUG"))
+	c.submit(count, "SubmitCount")
+	require.Equal(t, 43, node.Sellable("MUG"))
+
+	c.post("/console/sign-out", nil)
+	scan.Set("request_id", "2")
+	require.Regexp(t, `verdict bad.*signed out.*MUG`, c.post("/console/scan", scan).Body)
+}
+
+func TestAnInboundIsFoundByEitherNumber(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	for _, id := range []string{"1", "2"} {
+		servertest.Call(t, node.Inbounds.CreateInbound, &pb.CreateInboundRequest{
+			Id: "PO-" + id, SupplierOrder: "theirs-" + id, Warehouse: "sz", Lines: []*pb.PurchaseLine{{Sku: "MUG", Quantity: 1}},
+		})
+	}
+	c := signIn(t, node, servertest.AdminKey)
+	for search, found := range map[string][]string{"PO-1": {"?id=PO-1"}, "theirs-2": {"?id=PO-2"}, "PO-3": nil} {
+		page := c.get("/console/inbounds?search=" + search)
+		require.Equal(t, http.StatusOK, page.Status)
+		require.Equal(t, found, regexp.MustCompile(`\?id=PO-\d`).FindAllString(page.Body, -1), search)
+	}
+}
+
+func TestAPageThatFailsForNowAsksAgain(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	down := node.As("", grpc.WithUnaryInterceptor(func(context.Context, string, any, any, *grpc.ClientConn, grpc.UnaryInvoker, ...grpc.CallOption) error {
+		return status.Error(codes.Unavailable, "the database is away")
+	}))
+	other := httptest.NewServer(console.New(down.GRPC, time.UTC))
+	t.Cleanup(other.Close)
+	c := signIn(t, node, servertest.AdminKey)
+	require.Contains(t, c.get("/console/sku?id=none").Body, `data-watch="" data-poll="0"`)
+	c.base = other.URL
+	require.Regexp(t, `(?s)data-poll="5".*the database is away`, c.get("/console/stock").Body)
+}
+
+// crawl follows every link from the overview, and returns the kinds of page that it came to, and all that they said.
+func (c client) crawl(language string) (kinds []string, said string) {
 	const perKind = 4
 	queue, visits := []string{"/"}, map[string]int{}
 	for i := 0; i < len(queue); i++ {
@@ -220,6 +275,7 @@ func (c client) crawl(language string) (kinds []string) {
 		if kinds = append(kinds, strings.Split(queue[i], "?")[0]); reply.Header.Get("Content-Disposition") != "" {
 			continue
 		}
+		said += reply.Body
 		require.Contains(c.t, reply.Body, `<html lang="`+language[:2])
 		require.NotRegexp(c.t, `<script>|%!|ZgotmplZ`, reply.Body, queue[i])
 		for _, found := range linkPattern.FindAllStringSubmatch(reply.Body, -1) {
@@ -229,20 +285,35 @@ func (c client) crawl(language string) (kinds []string) {
 			}
 		}
 	}
-	return kinds
+	return kinds, said
 }
 
-func TestEveryLinkLeadsToAPageForEveryRole(t *testing.T) {
+func TestEveryLinkLeadsToAPageAndOnlyReadersSeeCosts(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t)
 	admin := signIn(t, node, servertest.AdminKey)
-	require.Subset(t, admin.crawl("zh-CN"), []string{"/console/month-end", "/console/callbacks"})
+	kinds, _ := admin.crawl("zh-CN")
+	require.Subset(t, kinds, []string{"/console/month-end", "/console/callbacks"})
 	_, err := demo.Load(t.Context(), node.Conn(), servertest.AdminKey)
 	require.NoError(t, err)
 	node.Adjust("shenzhen", hostile, 1)
-	require.Subset(t, admin.crawl("en"), []string{"/console/sku", "/console/order", "/console/inbound", "/console/stock-file", "/console/statement-file"})
+	const cost = "731.19"
+	servertest.Call(t, node.Inbounds.CreateInbound, &pb.CreateInboundRequest{
+		Id: "PO-9", Warehouse: "shenzhen", Lines: []*pb.PurchaseLine{{Sku: hostile, Quantity: 1, UnitCost: cost}},
+	})
+	servertest.Call(t, node.Catalog.PutSku, &pb.PutSkuRequest{Sku: hostile, Name: hostile, UnitCost: cost})
+	servertest.Call(t, node.Stock.PutLevel, &pb.PutLevelRequest{Warehouse: "shenzhen", Sku: hostile, UnitCost: cost})
+	kinds, _ = admin.crawl("en")
+	require.Subset(t, kinds, []string{"/console/sku", "/console/order", "/console/inbound", "/console/stock-file", "/console/statement-file"})
 	for role, warehouse := range map[pb.Key_Role]string{pb.Key_READER: "", pb.Key_STOREFRONT: "", pb.Key_SCANNER: "shenzhen"} {
-		require.Contains(t, signIn(t, node, node.NewKey(role, warehouse)).crawl("zh-CN"), "/console/sku", role)
+		c := signIn(t, node, node.NewKey(role, warehouse))
+		kinds, said := c.crawl("zh-CN")
+		require.Contains(t, kinds, "/console/sku", role)
+		// These are not in every menu, but anyone can type their addresses.
+		for _, page := range []string{"sku?id=" + url.QueryEscape(hostile), "inbound?id=PO-9", "month-end", "statement-file?month=" + time.Now().UTC().Format("2006-01")} {
+			said += c.get("/console/" + page).Body
+		}
+		require.Equal(t, role == pb.Key_READER, strings.Contains(said, cost), "whether %s sees costs", role)
 	}
 	require.Equal(t, http.StatusNotFound, admin.get("/console/sku?id=none").Status)
 	require.Equal(t, http.StatusNotFound, admin.get("/console/none").Status)

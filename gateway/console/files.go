@@ -41,12 +41,12 @@ func file(label phrase) field { return field{Name: "file", Label: label, Type: "
 func encodingChoice(name string) field {
 	return choice(name, "Encoding", "",
 		option{Value: "utf-8", Text: "UTF-8"}, option{Value: "gb18030", Text: "GBK / GB18030"}, option{Value: "big5", Text: "Big5"},
-		option{Value: "shift_jis", Text: "Shift JIS"}, option{Value: "windows-1252", Text: "Windows-1252"},
+		option{Value: "shift_jis", Text: "Shift JIS"}, option{Value: "windows-1252", Text: "Windows-1252"}, option{Value: "utf-16le", Text: "UTF-16"},
 	).or("Default")
 }
 
-func warnings(all []string) []fact {
-	return each(all, func(w string) fact { return fact{"Warning", cell{Text: w, Tone: warning}} })
+func (v *visit) warnings(all []string) []fact {
+	return each(all, func(w string) fact { return fact{"Warning", cell{Text: v.reword(w), Tone: warning}} })
 }
 
 // withFile serves a form that holds a file.

@@ -142,6 +142,11 @@ func (f field) half() field {
 	return f
 }
 
+func (f field) focused() field {
+	f.Focus = true
+	return f
+}
+
 func (f field) hint(text phrase) field {
 	f.Hint = text
 	return f

@@ -129,12 +129,14 @@ func (v *visit) mapping(inputs url.Values, header []string, suspicious bool) (fi
 	if len(header) > 0 {
 		fields = append(fields,
 			typed("settings.sku_column", "Column of SKUs", columns...), typed("settings.quantity_column", "Column of quantities", columns...),
-			typed("settings.warehouse_column", "Column of warehouses", columns...), typed("settings.unit_cost_column", "Column of unit costs", columns...),
+			typed("settings.warehouse_column", "Column of warehouses", append([]option{{Value: "-", Label: "None"}}, columns...)...),
+			typed("settings.unit_cost_column", "Column of unit costs", columns...),
 		)
 	}
 	fields = append(fields,
 		typed("settings.decimal_mark", "Numbers", option{Value: ".", Text: "1,234.50"}, option{Value: ",", Text: "1.234,50"}),
-		input("settings.sheet", "Sheet", inputs.Get("settings.sheet")).half(), checkbox("remember", "Remember this for the warehouse", inputs.Has("remember")),
+		input("settings.sheet", "Sheet", inputs.Get("settings.sheet")).half(), input("settings.layout", "Layout", inputs.Get("settings.layout")).half(),
+		checkbox("remember", "Remember this for the warehouse", inputs.Has("remember")),
 	)
 	if suspicious || inputs == nil {
 		fields = append(fields, checkbox("force", "I have checked: it really empties most of the warehouse", inputs.Has("force")))
@@ -155,7 +157,7 @@ func (v *visit) importBlocks(result *pb.ImportResult) []block {
 	}
 	skipped := reading.GetBlankSkus() + reading.GetBlankQuantities() + reading.GetTotals()
 	read = append(read, fact{"Rows", text(v.say("%d below the header in row %d, with %d blanks or totals skipped", reading.GetRows(), reading.GetHeaderRow(), skipped))})
-	blocks, effect := []block{{Title: "How it was read", Facts: facts(append(read, warnings(reading.GetWarnings())...)...)}}, block{Title: "What would change"}
+	blocks, effect := []block{{Title: "How it was read", Facts: facts(append(read, v.warnings(reading.GetWarnings())...)...)}}, block{Title: "What would change"}
 	if !result.GetDryRun() {
 		blocks, effect = nil, block{Title: "Imported", Tone: good}
 	}
@@ -164,18 +166,23 @@ func (v *visit) importBlocks(result *pb.ImportResult) []block {
 		blocks = append(blocks, effect)
 	}
 	for _, r := range result.GetReports() {
-		effect.More = text(r.GetWarehouse())
-		effect.Figures = []fact{{"Changed", number(r.GetChanged())}, {"Unchanged", number(r.GetUnchanged())}, {"Have a later report", number(r.GetOutdated())}, {"Unknown", number(r.GetUnknownCount())}}
-		effect.Facts, effect.Table = facts(fact{"Unknown", summary(v, r.GetUnknown(), func(code string) string { return code })}), nil
-		if changes := r.GetChanges(); len(changes) > 0 {
-			effect.Table = tableOf(changes[:min(len(changes), shownChanges)], "", []phrase{"SKU", "Available before", "Available after", "Change"}, func(c *pb.ReportChange) []cell {
-				return []cell{text(c.GetSku()), number(c.GetBefore()), number(c.GetAfter()), change(int64(c.GetAfter()) - int64(c.GetBefore()))}
-			})
-		}
-		if effect.Note = ""; r.GetChanged() > shownChanges {
-			effect.Note = v.say("The first %d changes are listed.", shownChanges)
-		}
-		blocks = append(blocks, effect)
+		blocks = append(blocks, v.effectOf(r, effect))
 	}
 	return blocks
+}
+
+// effectOf fills a block with what a report changes in its warehouse.
+func (v *visit) effectOf(r *pb.ReportResult, b block) block {
+	b.More = text(r.GetWarehouse())
+	b.Figures = []fact{{"Changed", number(r.GetChanged())}, {"Unchanged", number(r.GetUnchanged())}, {"Have a later report", number(r.GetOutdated())}, {"Unknown", number(r.GetUnknownCount())}}
+	b.Facts = facts(fact{"Unknown", summary(v, r.GetUnknown(), func(code string) string { return code })})
+	if changes := r.GetChanges(); len(changes) > 0 {
+		b.Table = tableOf(changes[:min(len(changes), shownChanges)], "", []phrase{"SKU", "Available before", "Available after", "Change"}, func(c *pb.ReportChange) []cell {
+			return []cell{text(c.GetSku()), number(c.GetBefore()), number(c.GetAfter()), change(int64(c.GetAfter()) - int64(c.GetBefore()))}
+		})
+	}
+	if r.GetChanged() > shownChanges {
+		b.Note = v.say("The first %d changes are listed.", shownChanges)
+	}
+	return b
 }

@@ -15,16 +15,22 @@ const maxPrefilledLines = 500
 func inboundsPage(v *visit) page {
 	found := get(v, v.inbounds().ListInbounds, &pb.ListInboundsRequest{
 		State: chosen[pb.Inbound_State](v, "state", pb.Inbound_State_value), Sku: v.query("sku"), Warehouse: v.query("warehouse"),
-		PageSize: pageSize, PageToken: v.query("page"),
+		SupplierOrder: v.query("search"), PageSize: pageSize, PageToken: v.query("page"),
 	})
+	inbounds := found.GetInbounds()
+	if id := v.query("search"); id != "" && v.query("page") == "" {
+		if inbound := get(v, v.inbounds().GetInbound, &pb.GetInboundRequest{Id: id}); inbound != nil && inbound.GetSupplierOrder() != id {
+			inbounds = slices.Insert(inbounds, 0, inbound)
+		}
+	}
 	v.unknownIsEmpty()
 	warehouses := v.warehouses()
-	t := tableOf(found.GetInbounds(), "No inbounds here.", []phrase{"Inbound", "State", "Route", "Lines", "Arrived", "Expected"}, func(i *pb.Inbound) []cell {
+	t := tableOf(inbounds, "No inbounds here.", []phrase{"Inbound", "State", "Route", "Lines", "Arrived", "Expected"}, func(i *pb.Inbound) []cell {
 		return []cell{link("inbound", i.GetId()), badge(i.GetState()), v.route(i), summary(v, i.GetLines(), describeLine), arrived(i), v.arrival(i)}
 	})
 	return page{
 		Section: "inbounds", Title: v.say("Inbounds"), Tabs: v.stateTabs(pb.Inbound_OPEN), Blocks: []block{{Table: v.paged(t, found.GetNextPageToken())}},
-		Filters: []field{v.search("sku", "SKU"), v.warehouseFilter(warehouses), v.keep("state")},
+		Filters: []field{v.search("search", "Inbound or supplier's order"), v.search("sku", "SKU"), v.warehouseFilter(warehouses), v.keep("state")},
 		Actions: []form{{Label: "New inbound", Submit: "Save", Call: pb.InboundService_CreateInbound_FullMethodName, Primary: true, Next: address("inbound") + "?id=", Fields: []field{
 			input("id", "Number", v.newNumber("IN")).required().half(), moment("arrival_time", "Expected"),
 			warehouseChoice("from_warehouse", "From", "", warehouses).or("A purchase"), warehouseChoice("warehouse", "To", "", warehouses).required(),
@@ -66,6 +72,9 @@ func inboundPage(v *visit) page {
 	lines := tableOf(i.GetLines(), "", []phrase{"SKU", "Quantity", "Received", "Damaged", "Unit cost"}, func(l *pb.InboundLine) []cell {
 		return []cell{link("sku", l.GetSku()), number(l.GetQuantity()), number(l.GetReceived()), number(l.GetDamaged()), money(l.GetUnitCost())}
 	})
+	if cost == nil {
+		lines.without("Unit cost")
+	}
 	return page{
 		Section: "inbounds", Title: i.GetId(), Badges: []cell{badge(i.GetState())}, Actions: inboundForms(i),
 		Blocks: slices.Concat(v.detailsAndCost(details, cost, "inbound", i.GetId()), []block{{Title: "Lines", Table: lines}}, v.timeline("inbound", i.GetId())),

@@ -11,9 +11,9 @@ import (
 
 const (
 	// glance is how many of each kind the overview shows.
-	glance      = 6
-	chartHours  = 24
-	chartPoints = 48
+	glance           = 6
+	chartHours       = 24
+	minBars, maxBars = 15, 48
 )
 
 func overviewPage(v *visit) page {
@@ -41,7 +41,7 @@ func overviewPage(v *visit) page {
 		v.runningOut(),
 	}
 	if !steps[2].Done && v.among(nil) {
-		p.Blocks = append(p.Blocks, block{Title: "One step to go", Steps: steps})
+		p.Blocks = append(p.Blocks, block{Title: "One step to go", Steps: steps[2:]})
 	}
 	return p
 }
@@ -67,9 +67,13 @@ func (v *visit) concerns(warehouses []*pb.Warehouse) (rows [][]cell) {
 	add := func(what, detail, to string, kind cell, since *timestamppb.Timestamp) {
 		rows = append(rows, []cell{{Text: what, Detail: detail, Link: to}, kind, v.when(since)})
 	}
+	oversold := map[[2]string]bool{}
 	incidents := func(severity pb.Incident_Severity) {
 		found := get(v, v.incidents().ListIncidents, &pb.ListIncidentsRequest{State: pb.Incident_OPEN, Severity: severity, PageSize: glance})
 		for _, incident := range found.GetIncidents() {
+			if incident.GetKind() == pb.Incident_OVERSOLD {
+				oversold[[2]string{incident.GetSku(), incident.GetWarehouse()}] = true
+			}
 			add(v.incidentTitle(incident), incident.GetSummary(), address("incident", "id", incident.GetId()), badge(severity), incident.GetCreateTime())
 		}
 		if found.GetNextPageToken() != "" {
@@ -86,15 +90,17 @@ func (v *visit) concerns(warehouses []*pb.Warehouse) (rows [][]cell) {
 	if review.GetNextPageToken() != "" {
 		add(v.say("More compensations to review"), "", address("compensations", "state", "MANUAL_REVIEW"), badge(pb.Compensation_MANUAL_REVIEW), nil)
 	}
-	for _, level := range get(v, v.stock().ListLevels, &pb.ListLevelsRequest{Short: true, PageSize: glance}).GetLevels() {
-		add(v.say("%s is short by %d in %s", level.GetSku(), level.GetShortfall(), level.GetWarehouse()), "", address("sku", "id", level.GetSku()), mark("Short", bad), nil)
-	}
 	for _, w := range warehouses {
 		if w.GetStale() || w.GetSyncStatus().GetFailure() != "" {
 			add(v.say("The stock of %s is not up to date", w.GetId()), w.GetSyncStatus().GetFailure(), address("warehouses"), warehouseStatus(w), w.GetReportTime())
 		}
 	}
 	incidents(pb.Incident_NOTICE)
+	for _, level := range get(v, v.stock().ListLevels, &pb.ListLevelsRequest{Short: true, PageSize: glance}).GetLevels() {
+		if !oversold[[2]string{level.GetSku(), level.GetWarehouse()}] {
+			add(v.say("%s is short by %d in %s", level.GetSku(), level.GetShortfall(), level.GetWarehouse()), "", address("sku", "id", level.GetSku()), mark("Short", bad), nil)
+		}
+	}
 	for _, s := range getIfAllowed(v, v.feed().ListSubscriptions, &pb.ListSubscriptionsRequest{}).GetSubscriptions() {
 		if s.GetPauseReason() != "" {
 			add(v.say("Webhooks to %s have stopped", s.GetUrl()), s.GetPauseReason(), address("subscription", "id", s.GetId()), mark("Paused", warning), nil)
@@ -106,16 +112,17 @@ func (v *visit) concerns(warehouses []*pb.Warehouse) (rows [][]cell) {
 func (v *visit) ordersOverTime() block {
 	counts := get(v, pb.NewOperationsServiceClient(v.conn).ListOrderCounts, &pb.ListOrderCountsRequest{Minutes: chartHours * 60}).GetCounts()
 	c := &chart{Bars: true, Series: []series{{Label: v.say("Accepted"), Tone: "accent"}, {Label: v.say("Refused"), Tone: bad}}}
-	// The chart always has the same number of bars, of as many minutes each as the node's counts need.
-	width := max(1, (len(counts)+chartPoints-1)/chartPoints)
+	// A bar is of as many minutes as the node's counts need.
+	width := max(1, (len(counts)+maxBars-1)/maxBars)
+	bars := max(minBars, (len(counts)+width-1)/width)
 	end := time.Now().Truncate(time.Minute)
-	for i := range chartPoints {
-		c.Times = append(c.Times, float64(end.Add(-time.Duration((chartPoints-i)*width-1)*time.Minute).Unix()))
+	for i := range bars {
+		c.Times = append(c.Times, float64(end.Add(-time.Duration((bars-i)*width-1)*time.Minute).Unix()))
 		c.Series[0].Values, c.Series[1].Values = append(c.Series[0].Values, new(int32)), append(c.Series[1].Values, new(int32))
 	}
 	var accepted, refused int64
 	for i, count := range counts {
-		bar := chartPoints - 1 - (len(counts)-1-i)/width
+		bar := bars - 1 - (len(counts)-1-i)/width
 		*c.Series[0].Values[bar] += count.GetAccepted()
 		*c.Series[1].Values[bar] += count.GetRefused()
 		accepted, refused = accepted+int64(count.GetAccepted()), refused+int64(count.GetRefused())

@@ -152,7 +152,7 @@ func (v *visit) render(p page) {
 	f.Actions = v.offered(p.Actions...)
 	if v.err != nil {
 		f.Problem, f.Blocks, f.Actions, f.Links, f.Badges = v.problemOf(v.err), nil, nil, nil, nil
-		f.Title, code = cmp.Or(p.Title, v.translate(f.Problem.Headline)), f.Problem.status
+		f.Title, f.Watch, code = cmp.Or(p.Title, v.query("id"), v.translate(f.Problem.Headline)), "", f.Problem.status
 	}
 	if code >= http.StatusTooManyRequests {
 		// A page that is left open comes back when the service does.

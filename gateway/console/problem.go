@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/codes"
@@ -57,7 +58,37 @@ func (v *visit) invalidField(name string, text phrase, typed string) error {
 	return ownRefusal{codes.InvalidArgument, v.say(text, typed), name}
 }
 
-var leadingField = regexp.MustCompile(`^[a-z_]+`)
+var (
+	leadingField = regexp.MustCompile(`^[a-z_]+`)
+	// Quoted text is matched so that it can be left as the user wrote it.
+	quoteOrFlag = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(?:pass |add )?--[a-z-]+(?:=-)?`)
+)
+
+// flagLabels names the input that stands for each flag of the command line, in which the API words its advice on files.
+var flagLabels = map[string]phrase{
+	"warehouse": "Warehouse", "sheet": "Sheet", "layout": "Layout", "encoding": "Encoding", "decimal-mark": "Numbers", "as-of": "Counted at",
+	"sku-column": "Column of SKUs", "quantity-column": "Column of quantities", "warehouse-column": "Column of warehouses",
+	"complete": "Count what the file leaves out as 0", "remember": "Remember this for the warehouse",
+}
+
+// reword points advice at the inputs of a form.
+func (v *visit) reword(advice string) string {
+	return quoteOrFlag.ReplaceAllStringFunc(advice, func(found string) string {
+		verb, flag, _ := strings.Cut(found, "--")
+		flag, off := strings.CutSuffix(flag, "=-")
+		if flagLabels[flag] == "" {
+			return found
+		}
+		label := "“" + v.translate(flagLabels[flag]) + "”"
+		if off {
+			label += " to “" + v.translate("None") + "”"
+		}
+		if verb != "" {
+			return "set " + label
+		}
+		return label
+	})
+}
 
 func (v *visit) problemOf(err error) *problem {
 	if own, is := errors.AsType[ownRefusal](err); is {
@@ -69,7 +100,7 @@ func (v *visit) problemOf(err error) *problem {
 	}
 	p := &problem{
 		Headline: cmp.Or(headlines[pb.ErrorInfo(err).GetReason()], "The service could not do this just now. It is safe to try again."),
-		Detail:   refusal.Message(), Field: leadingField.FindString(refusal.Message()), status: runtime.HTTPStatusFromCode(refusal.Code()),
+		Detail:   v.reword(refusal.Message()), Field: leadingField.FindString(refusal.Message()), status: runtime.HTTPStatusFromCode(refusal.Code()),
 	}
 	for _, detail := range refusal.Details() {
 		if shortages, are := detail.(*pb.Shortages); are {

@@ -18,8 +18,7 @@ var scanActions = []option{
 }
 
 func scanPage(v *visit) page {
-	code := input("code", "Scan or type a code", "").required()
-	code.Focus = true
+	code := input("code", "Scan or type a code", "").required().focused()
 	return page{Section: "scan", Title: v.say("Scan"), Tabs: v.scanTabs("scan"), Blocks: []block{{Width: "narrow", Scanner: &form{Fields: []field{
 		choice("action", "Action", v.query("action"), scanActions...), warehouseChoice("warehouse", "Warehouse", v.query("warehouse"), v.warehouses()),
 		input("reference", "Order, inbound or count", v.query("reference")).half(), count("quantity", "Quantity", 0), code,
@@ -76,8 +75,12 @@ func countPage(v *visit) page {
 	t := tableOf(found.GetLines(), "", []phrase{"SKU", "Quantity", "Counted at"}, func(l *pb.CountLine) []cell {
 		return []cell{link("sku", l.GetSku()), number(l.GetQuantity()), v.when(l.GetFirstTime())}
 	})
-	p := page{Section: "scan", Title: c.GetReference(), Subtitle: c.GetWarehouse(), Badges: []cell{badge(c.GetState())}, Blocks: []block{{Table: v.paged(t, found.GetNextPageToken())}}}
+	p := page{Section: "scan", Title: c.GetReference(), Subtitle: c.GetWarehouse(), Badges: []cell{badge(c.GetState())}, Blocks: []block{{Title: "Lines", Table: v.paged(t, found.GetNextPageToken())}}}
 	if c.GetState() == pb.Count_OPEN {
+		preview := &pb.SubmitCountRequest{Reference: c.GetReference(), DryRun: true, Force: true}
+		if effect := getIfAllowed(v, v.scans().SubmitCount, preview); effect != nil {
+			p.Blocks = slices.Insert(p.Blocks, 0, v.effectOf(effect, block{Title: "What would change"}))
+		}
 		named := []field{hidden("reference", c.GetReference())}
 		p.Links = []cell{button("Go on counting", address("scan", "action", "COUNT", "reference", c.GetReference(), "warehouse", c.GetWarehouse()))}
 		p.Actions = []form{

@@ -26,7 +26,7 @@ func channelsPage(v *visit) page {
 	t := tableOf(found.GetChannels(), "No channels yet. A channel is a storefront that sells from some warehouses only.", []phrase{"Channel", "Sells from", ""},
 		func(c *pb.Channel) []cell {
 			remove := deletion(c.GetId(), pb.CatalogService_DeleteChannel_FullMethodName, "Its open orders stay, but can take no more stock.")
-			return []cell{text(c.GetId()), text(strings.Join(c.GetWarehouses(), ", ")), v.buttons(channelForm(c, warehouses), remove)}
+			return []cell{heading(c.GetId()), text(strings.Join(c.GetWarehouses(), ", ")), v.buttons(channelForm(c, warehouses), remove)}
 		})
 	return v.settings("channels", []form{channelForm(nil, warehouses)}, block{Table: v.paged(t, found.GetNextPageToken())})
 }
@@ -69,9 +69,9 @@ func describeAlias(a *pb.Alias) string {
 func keysPage(v *visit) page {
 	found := get(v, v.keys().ListKeys, &pb.ListKeysRequest{PageSize: pageSize, PageToken: v.query("page")})
 	t := tableOf(found.GetKeys(), "", []phrase{"Name", "Role", "Warehouse", "Created", ""}, func(k *pb.Key) []cell {
-		name, revoke := text(k.GetName()).over(k.GetId()), deletion(k.GetId(), pb.KeyService_RevokeKey_FullMethodName, "It stops working at once, for good.")
+		name, revoke := heading(k.GetName()).over(k.GetId()), deletion(k.GetId(), pb.KeyService_RevokeKey_FullMethodName, "It stops working at once, for good.")
 		if revoke.Label, revoke.Subject = "Revoke", k.GetName(); k.GetId() == v.shop.GetCaller().GetId() {
-			name.Marks = []cell{mark("You", notice)}
+			name.Marks, revoke.Note = []cell{mark("You", notice)}, "You are signed in with this key. Make sure that you have another."
 		}
 		return []cell{name, badge(k.GetRole()), text(k.GetWarehouse()), v.when(k.GetCreateTime()), v.buttons(revoke)}
 	})

@@ -36,7 +36,7 @@ func skuPage(v *visit) page {
 		{Figures: facts(append(figures, fact{"On hand", number(onHand)}, fact{"Value on our books", money(value.GetValue())})...)},
 		{Title: "By warehouse", Table: tableOf(stock.GetLevels(), "No warehouse has held it yet.", slices.Concat([]phrase{"Warehouse"}, stateLabels, []phrase{""}),
 			func(l *pb.Level) []cell {
-				return slices.Concat([]cell{{Text: l.GetWarehouse(), Marks: levelMarks(l)}}, stateCells(l), []cell{v.buttons(levelForms(l)...)})
+				return slices.Concat([]cell{{Text: l.GetWarehouse(), Tone: strong, Marks: levelMarks(l)}}, stateCells(l), []cell{v.buttons(levelForms(l)...)})
 			})},
 	}
 	if v.among(readers) {
@@ -122,7 +122,7 @@ func (v *visit) stockForms(stock *pb.Stock, warehouses []*pb.Warehouse) []form {
 	sound, damaged := state(pb.Level_AVAILABLE), state(pb.Level_DAMAGED)
 	return []form{
 		{Label: "Damage", Subject: code, Submit: "Save", Call: pb.StockService_MoveStock_FullMethodName, For: scanners, Fields: []field{
-			hidden("sku", code), place("warehouse", "Warehouse"), count("quantity", "Quantity", 0).required(),
+			hidden("sku", code), place("warehouse", "Warehouse"), count("quantity", "Quantity", 0).required().focused(),
 			choice("from", "From", sound.Value, sound, damaged), choice("to", "To", damaged.Value, damaged, sound, option{Value: "OUTSIDE", Label: "Written off"}),
 			input("reason", "Reason", ""),
 		}},
@@ -132,10 +132,10 @@ func (v *visit) stockForms(stock *pb.Stock, warehouses []*pb.Warehouse) []form {
 		}},
 		{Label: "Count", Subject: code, Submit: "Save", Call: pb.ReportService_ReportStock_FullMethodName, For: scanners, Fields: []field{
 			hidden("lines.sku", code), place("id", "Warehouse"), v.now("as_of", "Counted at"),
-			count("lines.quantity", "Good units found", 0).required().hint("Include those that are promised to orders."),
+			count("lines.quantity", "Good units found", 0).required().focused().hint("Include those that are promised to orders."),
 		}},
 		{Label: "Adjust", Subject: code, Call: pb.StockService_AdjustStock_FullMethodName, For: scanners, Primary: true, Fields: []field{
-			hidden("sku", code), place("warehouse", "Warehouse"), count("delta", "Change", 0).required().hint("Units found, or lost if negative."),
+			hidden("sku", code), place("warehouse", "Warehouse"), count("delta", "Change", 0).required().focused().hint("Units found, or lost if negative."),
 			input("reason", "Reason", ""),
 		}},
 	}

@@ -84,7 +84,7 @@ func (v *visit) compareStatement(content io.Reader, _ string) {
 		v.refuse(err)
 		return
 	}
-	verdict := block{Title: "The figures agree", Tone: good, Note: v.say("SKUs compared: %d. Differing: %d.", found.GetCompared(), found.GetDiffering()), Facts: warnings(found.GetWarnings())}
+	verdict := block{Title: "The figures agree", Tone: good, Note: v.say("SKUs compared: %d. Differing: %d.", found.GetCompared(), found.GetDiffering()), Facts: v.warnings(found.GetWarnings())}
 	if !found.GetAgrees() {
 		verdict.Title, verdict.Tone, verdict.Table = "The figures differ", warning, v.differencesTable(found.GetDifferences())
 	}
@@ -107,14 +107,19 @@ func (v *visit) differencesTable(differences []*pb.StatementDifference) *table {
 			name.Marks = []cell{mark("Not in the file", warning)}
 		}
 		behind := summary(v, d.GetEntries(), func(e *pb.BookEntry) string {
-			return strings.TrimSpace(v.translate(wordFor(e.GetCause())) + " " + e.GetReference())
+			cause := v.translate(wordFor(e.GetCause()))
+			if e.GetSequence() != 0 && documents[pb.Movement_Cause(pb.Movement_Cause_value[e.GetCause()])] == "" {
+				// Its reference is an id that means nothing to a person.
+				return cause
+			}
+			return strings.TrimSpace(cause + " " + e.GetReference())
 		})
 		for _, f := range d.GetFigures() {
 			show := money
 			if strings.HasSuffix(f.GetFigure(), "_quantity") {
 				show = func(units string) cell { return cell{Text: units, Number: true} }
 			}
-			figure := cell{Label: cmp.Or(figureLabels[f.GetFigure()], phrase(f.GetFigure()))}
+			figure := cell{Label: cmp.Or(figureLabels[f.GetFigure()], phrase(f.GetFigure())), Unwrap: true}
 			rows = append(rows, []cell{name, figure, show(f.GetBooks()), show(f.GetFinance()), show(f.GetDifference()).toned(bad, true), behind})
 		}
 	}

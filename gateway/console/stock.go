@@ -106,7 +106,7 @@ func (v *visit) levelsTable(levels []*pb.Level, stock []*pb.Stock) *table {
 }
 
 func sellable(units int32) cell {
-	return number(units).toned("strong", units > 0).toned(bad, units == 0)
+	return number(units).toned(strong, units > 0).toned(bad, units == 0)
 }
 
 func isLow(l *pb.Level) bool {

@@ -17,6 +17,7 @@ const (
 	warning tone = "warning"
 	notice  tone = "notice"
 	faint   tone = "faint"
+	strong  tone = "strong"
 )
 
 // tones colours the values of enums. The others are grey.
@@ -86,6 +87,9 @@ func (v *visit) paged(t *table, nextToken string) *table {
 }
 
 func text(value string) cell { return cell{Text: value} }
+
+// heading names a row that has no page of its own.
+func heading(value string) cell { return cell{Text: value, Tone: strong} }
 
 func link(name, id string) cell { return cell{Text: id, Link: address(name, "id", id), Unwrap: true} }
 

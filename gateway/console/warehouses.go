@@ -11,7 +11,7 @@ func warehousesPage(v *visit) page {
 	return v.settings("warehouses", []form{warehouseForm(nil)}, block{Table: tableOf(v.warehouses(), "No warehouses yet.", labels, func(w *pb.Warehouse) []cell {
 		remove := deletion(w.GetId(), pb.CatalogService_DeleteWarehouse_FullMethodName, "Only a warehouse that has never held stock can be deleted. Pause any other.")
 		return []cell{
-			text(w.GetId()).over(w.GetName()), word(w.GetKind()), text(w.GetCountry()), number(w.GetPriority()), v.syncLag(w),
+			heading(w.GetId()).over(w.GetName()), word(w.GetKind()), text(w.GetCountry()), number(w.GetPriority()), v.syncLag(w),
 			warehouseStatus(w).over(w.GetSyncStatus().GetFailure()), v.buttons(warehouseForm(w), fetchForm(w), remove),
 		}
 	})})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,9 @@ import (
 
 // patience is only ever used up by a failure.
 const patience = 90 * time.Second
+
+// unanswered is how htmx logs a request that failed or was given up, as one is when a newer search overtakes it.
+var unanswered = regexp.MustCompile(`^error: htmx:(afterRequest|sendAbort|sendError),`)
 
 // Browser is one tab.
 type Browser struct {
@@ -43,7 +47,7 @@ func Start(t *testing.T) *Browser {
 		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("accept-lang", "en"),
 	})
-	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run"} {
+	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-gpu", "no-first-run"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
@@ -56,7 +60,7 @@ func Start(t *testing.T) *Browser {
 		defer close(read)
 		for message, err := range messages {
 			// The browser also logs each refused request, which is no fault of the page. A missing asset is.
-			refusal := message.Source == "network" && !strings.Contains(message.URL, "/assets/")
+			refusal := message.Source == "network" && !strings.Contains(message.URL, "/assets/") || unanswered.MatchString(message.String())
 			if err == nil && !refusal && (message.IsException() || message.Type == chromedp.ConsoleError) {
 				t.Errorf("%s: %s", message.URL, message)
 			}
@@ -100,11 +104,16 @@ func showing(selector, text string) string {
 // See waits for an element to show some text.
 func (b *Browser) See(selector, text string) { b.t.Helper(); b.Until(showing(selector, text)) }
 
-// Press clicks an element that shows some text, once there is one.
+// Press clicks where an element shows some text, once one does. A live page may replace the element meanwhile.
 func (b *Browser) Press(selector, text string) {
 	b.t.Helper()
 	b.See(selector, text)
-	b.Do(chromedp.Click(chromedp.JSPath(showing(selector, text))))
+	middle := evaluate[[2]float64](b, `((e) => {
+		e.scrollIntoView({ block: "nearest" });
+		const { x, y, width, height } = e.getClientRects()[0];
+		return [x + width / 2, y + height / 2];
+	})(`+showing(selector, text)+`)`)
+	b.Do(chromedp.MouseClickXY(middle[0], middle[1]))
 }
 
 // Type presses keys in an element.
@@ -114,12 +123,20 @@ func (b *Browser) Type(selector, keys string) {
 	b.Do(chromedp.SendKeys(chromedp.CSS(selector), keys))
 }
 
+// Keys presses keys wherever the focus is.
+func (b *Browser) Keys(keys string) { b.t.Helper(); b.Do(chromedp.KeyEvent(keys)) }
+
 // Text returns what an element shows.
 func (b *Browser) Text(selector string) string {
 	b.t.Helper()
+	return evaluate[string](b, showing(selector, "")+".innerText")
+}
+
+func evaluate[T any](b *Browser, script string) T {
+	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	text, err := chromedp.Run(ctx, chromedp.Evaluate[string](showing(selector, "")+".innerText"))
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script))
 	require.NoError(b.t, err)
-	return text
+	return value
 }

@@ -40,6 +40,9 @@ on("click", (target) => {
   if ("removes" in dataset && row) row.matches(":only-of-type") ? blank(row) : row.remove();
 });
 
+// A secret is shown once, however its dialog is closed.
+document.addEventListener("close", () => find(".secret") && location.reload(), { capture: true });
+
 on("keydown", (target, event) => {
   if (event instanceof KeyboardEvent && event.key === "/" && !target.matches("input, select")) {
     find("[type=search]")?.focus();
@@ -54,7 +57,7 @@ on("htmx:afterSwap", (target) => {
   form.querySelectorAll("[aria-invalid]").forEach((input) => input.removeAttribute("aria-invalid"));
   const input = find(`[name="${find(".problem", form)?.dataset.field}"]:not([type=hidden])`, form);
   input?.setAttribute("aria-invalid", "true");
-  input?.focus();
+  (input ?? find(".secret code", form))?.focus();
   target.scrollIntoView({ block: "nearest" });
 });
 
@@ -171,17 +174,22 @@ function draw(holder) {
   };
   const { lang, dataset } = document.documentElement;
   const seconds = chart.times[chart.times.length - 1] - chart.times[0];
+  const margin = seconds / (chart.bars ? chart.times.length : 100);
   const clock = new Intl.DateTimeFormat(lang, {
     timeZone: dataset.zone, hourCycle: "h23", hour: "2-digit", minute: "2-digit",
     ...(seconds > 86400 && { month: "numeric", day: "numeric" }), ...(seconds < 600 && { second: "2-digit" }),
   });
-  const axis = { stroke: colour("muted"), font: "11px system-ui", ticks: { show: false }, grid: { stroke: colour("line"), width: 1 } };
+  const axis = { stroke: colour("muted"), font: `11px ${getComputedStyle(holder).fontFamily}`, ticks: { show: false }, grid: { stroke: colour("line"), width: 1 } };
   const size = () => ({ width: holder.clientWidth, height: 190 });
   const plot = new uPlot({
     ...size(),
     padding: [10, 24, 0, 0],
     cursor: { y: false, drag: { x: false } },
-    scales: { y: { range: (_, low, high) => [Math.min(0, low), Math.max(4, high * 1.1)] } },
+    scales: {
+      // A bar stands beside its time, so the first and the last need room.
+      x: { range: (_, first, last) => [first - margin, last + margin] },
+      y: { range: (_, low, high) => [Math.min(0, low * 1.1), Math.max(4, high * 1.1)] },
+    },
     axes: [
       { ...axis, size: 28, space: 90, grid: { show: false }, values: (_, times) => times.map((time) => clock.format(time * 1000)) },
       { ...axis, size: 52, incrs: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power)) },
@@ -191,7 +199,7 @@ function draw(holder) {
       ...chart.series.map(({ label, tone }) => ({
         label, stroke: colour(tone), width: chart.bars ? 0 : 2, fill: chart.bars ? colour(tone) : undefined, points: { show: false },
         value: /** @type {(plot: unknown, value: number | null) => string} */ (_, value) => value?.toLocaleString(lang) ?? "",
-        paths: chart.bars ? uPlot.paths.bars?.({ size: [0.4, 12], align: tone === "bad" ? 1 : -1 }) : uPlot.paths.stepped?.({ align: 1 }),
+        paths: chart.bars ? uPlot.paths.bars?.({ size: [0.4, 18], align: tone === "bad" ? 1 : -1 }) : uPlot.paths.stepped?.({ align: 1 }),
       })),
     ],
   }, [chart.times, ...chart.series.map((series) => series.values)], holder);

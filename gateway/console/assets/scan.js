@@ -33,6 +33,7 @@ async function send(body) {
     verdicts.classList.toggle("unreachable", !html);
     if (response && html) {
       verdicts.insertAdjacentHTML("afterbegin", html);
+      verdicts.firstElementChild?.scrollIntoView({ block: "nearest" });
       verdicts.children[maxShown]?.remove();
       waiting--;
       return signal(response.ok);
