@@ -51,6 +51,8 @@ func (o operator) chooses(name, content string) (path string) {
 
 func (o operator) addsAWarehouse() {
 	o.Open(o.node.SignInLink())
+	o.Keys("\t")
+	o.See(":focus", "Skip to the content")
 	o.Press("button", "Add a warehouse")
 	o.Type("dialog[open] [name=id]", "sz")
 	o.Type("dialog[open] [name=country]", "China\r")

@@ -205,6 +205,8 @@ func TestFormsTakeStockFromPurchaseToReturn(t *testing.T) {
 		{order, "ReleaseReservation", "lines.sku", "MUG", "lines.quantity", "1"}, {order, "PickReservation"}, {order, "UnpickReservation"},
 		{order, "ShipReservation"}, {order, "ReturnReservation", "lines.sku", "MUG", "lines.quantity", "1"},
 		{sku, "ReportStock", "id", "ali", "lines.quantity", "7"},
+		{"/console/sales", "PutSale", "id", "S", "sku", "MUG", "quantity", "2", "start_time", "2031-01-01T08:00", "end_time", "2031-01-02T08:00"},
+		{"/console/sale?id=S", "PutSale", "quantity", "3"},
 	} {
 		reply := c.submit(step[0], step[1], step[2:]...)
 		require.Equal(t, http.StatusOK, reply.Status, "%s: %s", step[1], reply.Body)

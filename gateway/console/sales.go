@@ -35,8 +35,8 @@ func saleState(s *pb.Sale) cell {
 
 func salePage(v *visit) page {
 	s := get(v, v.sales().GetSale, &pb.GetSaleRequest{Id: v.query("id")})
-	buyers := get(v, v.sales().ListSaleBuyers, &pb.ListSaleBuyersRequest{Id: s.GetId(), PageSize: recentRows})
-	return page{
+	buyers := getIfAllowed(v, v.sales().ListSaleBuyers, &pb.ListSaleBuyersRequest{Id: s.GetId(), PageSize: recentRows})
+	p := page{
 		Section: "sales", Title: s.GetId(), Watch: watching(s.GetSku()), Poll: 5, Actions: []form{v.saleForm(s)},
 		Links: []cell{button("Orders", address("orders", "sale", s.GetId()))},
 		Blocks: []block{
@@ -44,12 +44,15 @@ func salePage(v *visit) page {
 			{Title: "Details", Width: "side", Facts: facts(
 				fact{"State", saleState(s)}, fact{"SKU", link("sku", s.GetSku())}, fact{"Opens", v.when(s.GetStartTime())}, fact{"Closes", v.when(s.GetEndTime())},
 			)},
-			{Title: "Buyers worth a look", Width: "wide", Table: tableOf(buyers.GetBuyers(), "No buyer stands out.", []phrase{"Buyer", "Refused", "Abandoned", "Units", ""},
-				func(b *pb.SaleBuyer) []cell {
-					return []cell{text(b.GetBuyer()), number(b.GetRefused()), number(b.GetAbandoned()), number(b.GetUnits()), v.buttons(barForm(b.GetBuyer(), b.GetBarred()))}
-				})},
 		},
 	}
+	if buyers != nil {
+		t := tableOf(buyers.GetBuyers(), "No buyer stands out.", []phrase{"Buyer", "Refused", "Abandoned", "Units", ""}, func(b *pb.SaleBuyer) []cell {
+			return []cell{text(b.GetBuyer()), number(b.GetRefused()), number(b.GetAbandoned()), number(b.GetUnits()), v.buttons(barForm(b.GetBuyer(), b.GetBarred()))}
+		})
+		p.Blocks = append(p.Blocks, block{Title: "Buyers worth a look", Width: "wide", Table: t})
+	}
+	return p
 }
 
 func barForm(buyer string, barred bool) form {
@@ -66,7 +69,7 @@ func barForm(buyer string, barred bool) form {
 func (v *visit) saleForm(s *pb.Sale) form {
 	f := form{Label: "Edit", Subject: s.GetId(), Submit: "Save", Call: pb.SaleService_PutSale_FullMethodName, Next: address("sale") + "?id=", Fields: []field{
 		hidden("id", s.GetId()), hidden("sku", s.GetSku()), count("quantity", "Quantity", s.GetQuantity()).required(), count("per_buyer", "Per buyer", cmp.Or(s.GetPerBuyer(), 1)),
-		v.at(moment("start_time", "Opens"), s.GetStartTime()), v.at(moment("end_time", "Closes"), s.GetEndTime()),
+		v.at(moment("start_time", "Opens"), s.GetStartTime()).required(), v.at(moment("end_time", "Closes"), s.GetEndTime()).required(),
 		checkbox("exclusive", "Keep its units from ordinary orders", s.GetExclusive()),
 	}}
 	if s == nil {
