@@ -1,11 +1,6 @@
 package warehouse
 
-import (
-	"cmp"
-	"slices"
-)
-
-const maxExclusiveSalesPerSKU = 100
+import "cmp"
 
 var (
 	sales      = Table{Name: "sales", Watched: true}
@@ -56,25 +51,6 @@ func (b SaleBuyer) Address() Address {
 	return Address{saleBuyers, b.Sale.Key() + keySeparator + b.Buyer.Key()}
 }
 
-// SetAside ties a stocked SKU to an exclusive sale, each unit of which takes Units of it.
-type SetAside struct {
-	Sale  Name  `json:"sale"`
-	Units int64 `json:"units"`
-}
-
-// setAside is what exclusive sales keep from an order. A sale's own orders yield only to the sales that came before it.
-func (tx *Tx) setAside(sku SKU, asking Name) (units int64) {
-	for _, claim := range sku.SetAside {
-		if claim.Sale == asking {
-			break
-		}
-		if sale, _ := get(tx, Sale{ID: claim.Sale}); tx.now < sale.EndTime {
-			units += min(sale.Remaining()*claim.Units, maxQuantity*MaxWarehouses)
-		}
-	}
-	return units
-}
-
 func (tx *Tx) sale(field string, id Name) (Sale, error) {
 	if err := id.Check(field); err != nil {
 		return Sale{}, err
@@ -111,28 +87,13 @@ func (c PutSale) Decide(tx *Tx) error {
 		return err
 	}
 	sale, found := get(tx, Sale{ID: c.ID.trimmed()})
-	if found && sale.SKU != sku.Code {
+	if found && sale.SKU.Key() != sku.Code.Key() {
 		return Refuse(WrongState, "sale %q is of %q, and its sku cannot change: make a new sale", sale.ID, sale.SKU)
 	}
 	sale.SaleTerms = c.SaleTerms
 	sale.SKU, sale.PerBuyer = sku.Code, cmp.Or(c.PerBuyer, 1)
 	tx.putSale(sale)
-
-	for _, line := range sku.recipe() {
-		part, _ := get(tx, SKU{Code: line.SKU})
-		part.SetAside = slices.DeleteFunc(slices.Clone(part.SetAside), func(claim SetAside) bool {
-			other, _ := get(tx, Sale{ID: claim.Sale})
-			return !other.Exclusive || other.EndTime <= tx.now
-		})
-		if sale.Exclusive && !slices.ContainsFunc(part.SetAside, func(claim SetAside) bool { return claim.Sale == sale.ID }) {
-			part.SetAside = append(part.SetAside, SetAside{sale.ID, line.Quantity})
-		}
-		if len(part.SetAside) > maxExclusiveSalesPerSKU {
-			return Refuse(TooLarge, "%q has %d exclusive sales that have not ended, which is the limit", part.Code, maxExclusiveSalesPerSKU)
-		}
-		tx.put(part)
-	}
-	return nil
+	return tx.claim(sale, sku.recipe())
 }
 
 func (tx *Tx) putSale(sale Sale) {
@@ -156,7 +117,8 @@ func (o *order) enterSale(units int64, mustBeOpen bool) error {
 	if o.Buyer == "" {
 		return Refuse(Invalid, "buyer is required in a sale, which limits what each buyer gets")
 	}
-	if len(o.Lines) != 1 || o.Lines[0].SKU != sale.SKU {
+	// A SKU that was deleted may have come back in another spelling.
+	if len(o.Lines) != 1 || o.Lines[0].SKU.Key() != sale.SKU.Key() {
 		return Refuse(Invalid, "lines must name only %q, which is what sale %q offers", sale.SKU, sale.ID)
 	}
 	more := units - o.SaleUnits

@@ -120,10 +120,11 @@ func (c PutSKU) Decide(tx *Tx) error {
 	if err != nil {
 		return err
 	}
+	before := sku
 	sku.Name, sku.UnitCost = c.Name, unitCost
 	err = cmp.Or(tx.setAliases(&sku, c.Aliases), tx.setComponents(&sku, c.Components))
 	tx.put(sku)
-	return err
+	return cmp.Or(err, tx.moveClaims(before, sku))
 }
 
 func (tx *Tx) setComponents(bundle *SKU, wanted []Line) error {
@@ -163,7 +164,7 @@ func (tx *Tx) setComponents(bundle *SKU, wanted []Line) error {
 	return cmp.Or(refuseUnknownSKUs(unknown), parts.check())
 }
 
-// DeleteSKU removes a SKU that has no levels and is in no bundle.
+// DeleteSKU removes a SKU that has no levels, is in no bundle and has no exclusive sale to come.
 type DeleteSKU struct {
 	Nothing
 	Code Name
@@ -179,6 +180,9 @@ func (c DeleteSKU) Decide(tx *Tx) error {
 		return Refuse(WrongState, "%q has levels, which the ledger must keep: adjust them to zero instead", sku.Code)
 	case len(sku.Bundles) > 0:
 		return Refuse(WrongState, "%q is part of bundle %q: change that one first", sku.Code, sku.Bundles[0])
+	}
+	if running := tx.exclusiveSales(sku); len(running) > 0 {
+		return Refuse(WrongState, "exclusive sale %q sets stock aside for %q: end that sale first", running[0].ID, sku.Code)
 	}
 	err = cmp.Or(tx.setAliases(&sku, nil), tx.setComponents(&sku, nil))
 	tx.remove(sku)
