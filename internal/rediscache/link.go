@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -52,42 +51,6 @@ func Open(address, ledger string, timeout time.Duration, log *slog.Logger) (*Lin
 	return &Link{client: client, prefix: "entrepot:" + ledger + ":", timeout: timeout, log: log}, nil
 }
 
-// newClient turns retries off: a request has no time for them, and the background has its own.
-func newClient(address string) (redis.UniversalClient, error) {
-	scheme, rest, _ := strings.Cut(address, "://")
-	transport, topology, _ := strings.Cut(scheme, "+")
-	if rest == "" || transport != "redis" && transport != "rediss" {
-		topology = "unknown"
-	}
-	switch address = transport + "://" + rest; topology {
-	case "":
-		options, err := redis.ParseURL(address)
-		if err != nil {
-			return nil, err
-		}
-		options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
-		return redis.NewClient(options), nil
-	case "sentinel":
-		options, err := redis.ParseFailoverURL(address)
-		if err != nil {
-			return nil, err
-		}
-		if options.MasterName == "" {
-			return nil, errors.New("a Sentinel URL needs ?master_name=NAME")
-		}
-		options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
-		return redis.NewFailoverClient(options), nil
-	case "cluster":
-		options, err := redis.ParseClusterURL(address)
-		if err != nil {
-			return nil, err
-		}
-		options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
-		return redis.NewClusterClient(options), nil
-	}
-	return nil, errors.New("use redis://HOST:PORT, redis+sentinel://… or redis+cluster://…, with rediss for TLS")
-}
-
 // Close closes the connections.
 func (l *Link) Close() error { return l.client.Close() }
 
@@ -95,7 +58,7 @@ func (l *Link) Close() error { return l.client.Close() }
 func (l *Link) Probe(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
-	if err := l.client.Ping(ctx).Err(); err != nil {
+	if err := ping(ctx, l.client); err != nil {
 		l.trip(err)
 	} else if l.down.Swap(false) {
 		l.log.Info("Redis answers again")
