@@ -55,18 +55,22 @@ var (
 
 // admit is the one place where a call's key and rights are checked, whichever protocol it came by.
 // request is nil for a stream.
-func (s *Server) admit(ctx context.Context, method string, request any) (caller, error) {
+func (s *Server) admit(ctx context.Context, method string, request any) (who caller, err error) {
+	defer func() {
+		if err != nil && warehouse.ReasonOf(err) != "" {
+			s.observeTurnedAway(method, who, warehouse.ReasonOf(err))
+		}
+	}()
 	allowed := s.rights[method]
 	header := incoming(ctx, "authorization")
 	if allowed&anyone != 0 || header == "" && allowed&public != 0 && s.config.PublicStock {
 		return caller{}, nil
 	}
-	who, err := s.authenticate(ctx, header)
-	if err != nil {
+	if who, err = s.authenticate(ctx, header); err != nil {
 		return who, err
 	}
 	if rightsOfRole[who.Role]&allowed == 0 {
-		return who, warehouse.Refuse(warehouse.Forbidden, "a %s key may not call %s: use a key with another role", who.Role, method[strings.LastIndex(method, "/")+1:])
+		return who, warehouse.Refuse(warehouse.Forbidden, "a %s key may not call %s: use a key with another role", who.Role, shortName(method))
 	}
 	if order, ok := request.(interface{ GetAllowOversell() bool }); ok && order.GetAllowOversell() && who.Role != warehouse.Admin {
 		return who, warehouse.Refuse(warehouse.Forbidden, "allow_oversell needs an ADMIN key, and this is a %s key", who.Role)

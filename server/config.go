@@ -20,6 +20,8 @@ type Config struct {
 	SyncConfig         `embed:"" group:"Stock from outside"`
 	SupplierConfig     `embed:"" group:"Stock from outside"`
 	RedisConfig        `embed:"" group:"Redis and rate limits"`
+	RateLimitConfig    `embed:"" group:"Redis and rate limits"`
+	KafkaConfig        `embed:"" group:"Change feed"`
 	FeedConfig         `embed:"" group:"Change feed"`
 	ReconcilerConfig   `embed:"" group:"Recovery"`
 	CompensationConfig `embed:"" group:"Recovery"`

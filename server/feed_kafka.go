@@ -13,9 +13,13 @@ func (s *Server) addKafka() error {
 	if len(s.config.Kafka) == 0 {
 		return nil
 	}
-	producer, err := feed.NewProducer(s.config.Kafka, s.config.KafkaTopic, "/entrepot/"+s.shop.Ledger)
+	brokers, err := s.config.kafkaOptions()
 	if err != nil {
-		return fmt.Errorf("--kafka or --kafka-topic cannot be used: %w", err)
+		return err
+	}
+	producer, err := feed.NewProducer(brokers, s.config.KafkaTopic, "/entrepot/"+s.shop.Ledger)
+	if err != nil {
+		return fmt.Errorf("--kafka-topic cannot be used: %w", err)
 	}
 	s.onClose(func() error { producer.Close(); return nil })
 	// Each topic has its own cursor, so a new one is filled from the ledger's start.

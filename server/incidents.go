@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/reconciler"
+	"github.com/entrepot-inventory/entrepot/internal/rediscache"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -62,7 +63,7 @@ func (s *Server) addIncidents(context.Context) error {
 
 func (s *Server) repairGate(ctx context.Context) ([]warehouse.Sighting, error) {
 	drifts, err := s.repairRedis(ctx)
-	return each(drifts, func(drift redisDrift) warehouse.Sighting {
+	return each(drifts, func(drift rediscache.Drift) warehouse.Sighting {
 		fault := warehouse.Fault{Kind: warehouse.GateDrift, Place: warehouse.Place{SKU: drift.SKU}, Reference: warehouse.ID(drift.Sale)}
 		return warehouse.Sighting{Fault: fault, Summary: drift.Summary}
 	}), err

@@ -1,16 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"log/slog"
-	"regexp"
 	"strings"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
-	"github.com/entrepot-inventory/entrepot/internal/committer"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -22,8 +18,6 @@ const (
 	keyIDLength  = 12
 )
 
-var usableAdminKey = regexp.MustCompile(`^[!-~]{16,}$`)
-
 func newSecret(id warehouse.ID) string { return secretPrefix + string(id) + "_" + rand.Text() }
 
 // candidateKeyIDs returns the keys that a secret may belong to.
@@ -33,51 +27,6 @@ func candidateKeyIDs(secret string) []warehouse.ID {
 		return []warehouse.ID{warehouse.ID(id), rootKeyID}
 	}
 	return []warehouse.ID{rootKeyID}
-}
-
-func issueRootKey(ctx context.Context, ledger *committer.Committer, secret string, replace bool) (stands bool, err error) {
-	key := warehouse.Key{ID: rootKeyID, Name: rootKeyID, Role: warehouse.Admin, SecretHash: hashSecret(secret)}
-	stored, err := committer.Submit(ctx, ledger, warehouse.Envelope{}, warehouse.IssueKey{Key: key, Replace: replace})
-	return stored.SecretHash == key.SecretHash, err
-}
-
-func (s *Server) ensureAdminKey(ctx context.Context) error {
-	secret, given := s.config.AdminKey, s.config.AdminKey != ""
-	if !given {
-		secret = newSecret(rootKeyID)
-	} else if !usableAdminKey.MatchString(secret) {
-		return errors.New("--admin-key is too easy to guess or cannot go in a header: use 16 or more ASCII characters without spaces")
-	}
-	earlier, err := s.cache.Get(ctx, s.store, warehouse.Key{ID: rootKeyID}.Address())
-	if err != nil {
-		return err
-	}
-	s.firstStart = earlier == nil
-	stands, err := issueRootKey(ctx, s.committer, secret, given)
-	if stands {
-		s.adminKey = secret
-	}
-	return err
-}
-
-// FirstStart says whether this start was the database's first.
-func (s *Server) FirstStart() bool { return s.firstStart }
-
-// AdminKey returns the admin key if this start made it or was given it. Otherwise only its hash is known.
-func (s *Server) AdminKey() string { return s.adminKey }
-
-// ResetAdminKey replaces a lost admin key, and returns the new one. Nodes may be serving meanwhile.
-func ResetAdminKey(ctx context.Context, db string) (secret string, err error) {
-	ledger, err := store.OpenExisting(ctx, db)
-	if err != nil {
-		return "", fmt.Errorf("cannot open the database: %w", err)
-	}
-	defer func() { err = errors.Join(err, ledger.Close()) }()
-	writer := committer.New(ledger, slog.Default())
-	defer start(ctx, writer.Run)()
-	secret = newSecret(rootKeyID)
-	_, err = issueRootKey(ctx, writer, secret, true)
-	return secret, err
 }
 
 type keyService struct {
@@ -92,13 +41,13 @@ func (s *Server) addKeys(context.Context) error {
 	return nil
 }
 
+// newID returns 64 hex digits from which to name what a call creates. A repeat comes to the same, and so finds it.
+func (s *Server) newID(ctx context.Context, request change) string {
+	return hashSecret(s.shop.Ledger + cmp.Or(envelopeOf(ctx, request).RequestID.Key(), rand.Text()))
+}
+
 func (s keyService) CreateKey(ctx context.Context, r *pb.CreateKeyRequest) (*pb.Key, error) {
-	// A repeat must come to the same id, to find the key that it made before.
-	seed := envelopeOf(ctx, r).RequestID.Key()
-	if seed == "" {
-		seed = rand.Text()
-	}
-	id := warehouse.ID(hashSecret(s.shop.Ledger + seed)[:keyIDLength])
+	id := warehouse.ID(s.newID(ctx, r)[:keyIDLength])
 	secret := newSecret(id)
 	key := warehouse.Key{ID: id, Name: r.GetName(), Role: word[warehouse.Role](r.GetRole()), Warehouse: warehouse.Name(r.GetWarehouse()), SecretHash: hashSecret(secret)}
 	return submit(ctx, s.Server, r, warehouse.IssueKey{Key: key}, func(stored warehouse.Key) *pb.Key {

@@ -139,11 +139,10 @@ func TestHealthAndReflectionNeedNoKey(t *testing.T) {
 	require.Equal(t, http.StatusOK, node.HTTP("GET", "/readyz", "", "Authorization", "").Status)
 }
 
-func TestBothListenersServeTLS(t *testing.T) {
-	t.Parallel()
-	// httptest has a certificate for the loopback address, and a client that trusts it.
-	donor := httptest.NewTLSServer(nil)
-	defer donor.Close()
+// loopbackCertificate writes out httptest's certificate for the loopback address. The donor's client trusts it.
+func loopbackCertificate(t *testing.T) (donor *httptest.Server, certFile, keyFile string) {
+	donor = httptest.NewTLSServer(nil)
+	t.Cleanup(donor.Close)
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
 	write := func(kind string, content []byte) string {
@@ -151,9 +150,13 @@ func TestBothListenersServeTLS(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600))
 		return path
 	}
-	node := servertest.Start(t, func(c *server.Config) {
-		c.TLSCert, c.TLSKey = write("CERTIFICATE", donor.Certificate().Raw), write("PRIVATE KEY", key)
-	})
+	return donor, write("CERTIFICATE", donor.Certificate().Raw), write("PRIVATE KEY", key)
+}
+
+func TestBothListenersServeTLS(t *testing.T) {
+	t.Parallel()
+	donor, certFile, keyFile := loopbackCertificate(t)
+	node := servertest.Start(t, func(c *server.Config) { c.TLSCert, c.TLSKey = certFile, keyFile })
 
 	response, err := donor.Client().Get(node.URL() + "/readyz")
 	require.NoError(t, err)

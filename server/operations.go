@@ -3,15 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
-	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"go.opentelemetry.io/otel/trace"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
@@ -29,6 +24,7 @@ type TelemetryConfig struct {
 type telemetryParts struct {
 	// metrics registers a feature's metrics with this node alone.
 	metrics promauto.Factory
+	calls   *prometheus.CounterVec
 	// cursors tell how far each follower has come, by the name that its lag is shown under.
 	cursors map[string]func(context.Context) (warehouse.Head, error)
 }
@@ -50,62 +46,6 @@ func (s *Server) addOperations(ctx context.Context) error {
 		"ListOrderCounts": reader,
 	})
 	return nil
-}
-
-// observeCalls counts, times and logs each call. It records nothing of a request, which may hold a secret.
-func (s *Server) observeCalls(orders *telemetry.Tally) middleware {
-	calls := s.metrics.NewCounterVec(prometheus.CounterOpts{
-		Name: "entrepot_calls_total", Help: "Admitted unary calls, over gRPC or REST, by method and by OK or the reason of their refusal.",
-	}, []string{"method", "reason"})
-	durations := s.metrics.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "entrepot_call_seconds", Help: "Time from a call's admission to its answer.", Buckets: latencyBuckets,
-	}, []string{"method"})
-	return func(ctx context.Context, method string, request any, next grpc.UnaryHandler) (_ any, err error) {
-		began := time.Now()
-		defer func() {
-			name, outcome, took := method[strings.LastIndexByte(method, '/')+1:], outcomeOfCall(err), time.Since(began)
-			calls.WithLabelValues(name, outcome).Inc()
-			durations.WithLabelValues(name).Observe(took.Seconds())
-			if method == pb.ReservationService_CreateReservation_FullMethodName && outcome != callAbandoned {
-				orders.Add(began.Add(took), err == nil)
-			}
-			if s.log.Enabled(ctx, slog.LevelDebug) {
-				s.logCall(ctx, name, outcome, took)
-			}
-		}()
-		// A panic becomes an error here, or it would be counted as a success.
-		defer recoverInto(&err)
-		return next(ctx, request)
-	}
-}
-
-func (s *Server) logCall(ctx context.Context, method, outcome string, took time.Duration) {
-	log := s.log
-	if span := trace.SpanContextFromContext(ctx); span.IsSampled() {
-		log = log.With("trace_id", span.TraceID().String())
-	}
-	log.Debug("a call was answered", "method", method, "reason", outcome, "key_id", callerOf(ctx).ID, "duration", took)
-}
-
-// The outcomes of a call that are not refusals.
-const (
-	callSucceeded = "OK"
-	callAbandoned = "CANCELED"
-	callFaulted   = "FAULT"
-)
-
-func outcomeOfCall(err error) string {
-	if err == nil {
-		return callSucceeded
-	}
-	if reason := warehouse.ReasonOf(err); reason != "" {
-		return string(reason)
-	}
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return callAbandoned
-	}
-	// Middleware may answer with a status that it has built already.
-	return cmp.Or(pb.ErrorInfo(err).GetReason(), callFaulted)
 }
 
 func (s operationsService) ListOrderCounts(_ context.Context, r *pb.ListOrderCountsRequest) (*pb.ListOrderCountsResponse, error) {

@@ -67,6 +67,13 @@ func TestMetricsAndOrderCountsAreOneNodesOwn(t *testing.T) {
 	require.Equal(t, http.StatusUnauthorized, node.HTTP("GET", "/metrics", "", "Authorization", "").Status)
 	require.Equal(t, http.StatusForbidden, node.HTTP("GET", "/metrics", "", "Authorization", "Bearer "+node.NewKey(pb.Key_STOREFRONT, "")).Status)
 	require.Equal(t, http.StatusOK, idle.HTTP("GET", "/metrics", "", "Authorization", "").Status)
+	_ = servertest.Refused(t, "UNAUTHENTICATED", node.As("wrong").Stock.ListStock, &pb.ListStockRequest{})
+	require.Equal(t, "UNAUTHENTICATED", node.HTTP("GET", "/v1/stock/mug", "", "Authorization", "").Reason())
+	require.Equal(t, "FORBIDDEN", node.HTTP("GET", "/v1/movements:watch", "", "Authorization", "Bearer "+node.NewKey(pb.Key_STOREFRONT, "")).Reason())
+	require.Subset(t, scrapeMetrics(t, node), map[string]float64{
+		`entrepot_calls_total{method="ListStock",reason="UNAUTHENTICATED"}`: 1, `entrepot_calls_total{method="GetStock",reason="UNAUTHENTICATED"}`: 1,
+		`entrepot_calls_total{method="WatchMovements",reason="FORBIDDEN"}`: 1,
+	})
 
 	totals := func(node *servertest.Node) (sums [2]int32) {
 		for _, count := range servertest.Call(t, pb.NewOperationsServiceClient(node.GRPC).ListOrderCounts, &pb.ListOrderCountsRequest{}).GetCounts() {

@@ -25,12 +25,10 @@ const (
 	gateWarmInterval    = time.Second
 )
 
-// RedisConfig holds the settings of Redis and of rate limits, all of which are optional.
+// RedisConfig holds the settings of Redis, which is optional.
 type RedisConfig struct {
-	Redis          string        `placeholder:"URL" help:"Keep display figures, sale gates and shared rate limits in redis://…, redis+sentinel://… or redis+cluster://…"`
-	RedisTimeout   time.Duration `default:"100ms" help:"The longest that an order waits for Redis before the node goes on without it."`
-	KeyRateLimit   float64       `placeholder:"N" help:"The calls a second that each key may make, other than an ADMIN key. No limit by default."`
-	BuyerRateLimit float64       `placeholder:"N" help:"The orders a second that each buyer may place, such as 0.5. No limit by default."`
+	Redis        string        `placeholder:"URL" help:"Keep display figures, sale gates and shared rate limits in redis://…, redis+sentinel://… or redis+cluster://…"`
+	RedisTimeout time.Duration `default:"100ms" help:"The longest that an order waits for Redis before the node goes on without it."`
 }
 
 // redisParts are all nil without --redis.
@@ -39,9 +37,6 @@ type redisParts struct {
 	gates   *rediscache.Gates
 	display *rediscache.Display
 }
-
-// redisDrift is a figure in Redis that differed from SQL, and has been repaired.
-type redisDrift = rediscache.Drift
 
 func (s *Server) addRedis(ctx context.Context) (err error) {
 	if s.config.Redis == "" {
@@ -92,7 +87,7 @@ func (s *Server) displayWhatIsRead(ctx context.Context, _ string, request any, n
 
 // repairRedis compares the sale gates and the display cache with SQL, and repairs them. It describes each real drift,
 // and none that is only requests in flight or lag. Without Redis, or while it is away, there is none.
-func (s *Server) repairRedis(ctx context.Context) ([]redisDrift, error) {
+func (s *Server) repairRedis(ctx context.Context) ([]rediscache.Drift, error) {
 	if s.redis == nil {
 		return nil, nil
 	}

@@ -79,7 +79,10 @@ func TestSaleOutlivesRedisFaults(t *testing.T) {
 	for name, setting := range map[string]struct {
 		redis    func(*testing.T) redisUnderTest
 		database testservers.Kind
-	}{"miniredis": {redis: redisMini}, "redis": {redis: redisReal}, "redis and postgres": {redisReal, testservers.Postgres}} {
+	}{
+		"miniredis": {redis: redisMini}, "redis": {redis: redisReal},
+		"redis and postgres": {redisReal, testservers.Postgres}, "redis and mysql": {redisReal, testservers.MySQL},
+	} {
 		for _, fault := range []string{"kill", "flush", "stall"} {
 			t.Run(name+"/"+fault, func(t *testing.T) {
 				t.Parallel()

@@ -14,6 +14,7 @@ import (
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
+	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/server"
 )
 
@@ -80,9 +81,11 @@ func saleRush(t *testing.T, nodes []*servertest.Node, midway func()) {
 
 func TestSaleOnTwoNodesWithoutRedis(t *testing.T) {
 	t.Parallel()
-	first := servertest.Start(t)
-	saleOpen(t, first, 100)
-	saleRush(t, []*servertest.Node{first, servertest.Start(t, servertest.On(first.Config.DB))}, func() {})
+	testservers.OnEveryDatabase(t, func(t *testing.T, db string) {
+		first := servertest.Start(t, servertest.On(db))
+		saleOpen(t, first, 100)
+		saleRush(t, []*servertest.Node{first, servertest.Start(t, servertest.On(db))}, func() {})
+	})
 }
 
 func TestSaleRefusalsKeepTheirOrderInMemory(t *testing.T) {

@@ -51,12 +51,16 @@ func shopEventOf(e *pb.ShopEvent) (warehouse.ShopEvent, error) {
 // consumeShopEvents records the events of the shop's topic until something fails. Offsets are committed after the
 // events are stored, and a repeat counts once.
 func (s incidentService) consumeShopEvents(ctx context.Context) error {
-	client, err := kgo.NewClient(
-		kgo.SeedBrokers(s.config.Kafka...), kgo.ConsumeTopics(s.config.EventsTopic), kgo.ConsumerGroup("entrepot-"+s.shop.Ledger),
+	brokers, err := s.config.kafkaOptions()
+	if err != nil {
+		return err
+	}
+	client, err := kgo.NewClient(append(brokers,
+		kgo.ConsumeTopics(s.config.EventsTopic), kgo.ConsumerGroup("entrepot-"+s.shop.Ledger),
 		kgo.DisableAutoCommit(), kgo.SessionTimeout(eventsSessionTimeout),
 		// Orders from before this ledger began must not be reserved as missed.
 		kgo.ConsumeResetOffset(kgo.NewOffset().AfterMilli(s.shop.CreateTime.Time().UnixMilli())),
-	)
+	)...)
 	if err != nil {
 		return err
 	}

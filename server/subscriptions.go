@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"net/url"
 	"strings"
 	"time"
@@ -30,10 +29,8 @@ func (s feedService) CreateSubscription(ctx context.Context, r *pb.CreateSubscri
 	if err != nil {
 		return nil, err
 	}
-	// A repeat must come to the same id, to find the subscription that it made before.
-	seed := cmp.Or(envelopeOf(ctx, r).RequestID.Key(), rand.Text())
 	subscription := warehouse.Subscription{
-		ID: warehouse.ID("sub_" + hashSecret(s.shop.Ledger + seed)[:subscriptionIDLength]), URL: address,
+		ID: warehouse.ID("sub_" + s.newID(ctx, r)[:subscriptionIDLength]), URL: address,
 		Secret: outbound.NewSecret(), Events: each(r.GetEvents(), word[warehouse.EventKind, pb.Subscription_Event]),
 	}
 	return submit(ctx, s.Server, r, warehouse.Subscribe{Subscription: subscription, Others: len(others)}, func(stored warehouse.Subscription) *pb.Subscription {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"regexp"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -33,25 +36,32 @@ type Producer struct {
 	source, topic string
 	options       []kgo.Opt
 	client        *kgo.Client
+	connecting    lastFailure
 }
 
-// NewProducer checks the settings. It connects only once there is something to send.
-func NewProducer(brokers []string, topic, source string) (*Producer, error) {
+// NewProducer takes the options that reach the brokers. It connects only once there is something to send.
+func NewProducer(brokers []kgo.Opt, topic, source string) (*Producer, error) {
 	if !usableTopic.MatchString(topic) {
 		return nil, fmt.Errorf("the topic is %q: use up to 249 letters, digits, dots, hyphens and underscores", topic)
 	}
+	p := &Producer{source: source, topic: topic}
 	// The library's defaults add the rest of what order needs: idempotent writes, confirmed by all replicas.
-	options := []kgo.Opt{
-		kgo.SeedBrokers(brokers...), kgo.ClientID("entrepot"), kgo.DefaultProduceTopic(topic), kgo.AllowAutoTopicCreation(),
+	p.options = append(slices.Clip(brokers),
+		kgo.DefaultProduceTopic(topic), kgo.AllowAutoTopicCreation(), kgo.WithHooks(&p.connecting),
 		// No record is sent or given up on while others are being added, so none can land ahead of one that failed.
 		kgo.ManualFlushing(), kgo.UnknownTopicRetries(-1),
-		// Closing would wait for a last push of them.
-		kgo.DisableClientMetrics(),
+	)
+	return p, nil
+}
+
+// lastFailure keeps why a broker could not be connected to. The library only tries again, until time runs out.
+type lastFailure struct{ atomic.Pointer[error] }
+
+// OnBrokerConnect implements kgo.HookBrokerConnect.
+func (l *lastFailure) OnBrokerConnect(_ kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
+	if err != nil {
+		l.Store(&err)
 	}
-	if err := kgo.ValidateOpts(options...); err != nil {
-		return nil, fmt.Errorf("give each broker as host:port: %w", err)
-	}
-	return &Producer{source: source, topic: topic, options: options}, nil
 }
 
 // Send returns nil once the brokers have confirmed every event.
@@ -63,6 +73,7 @@ func (p *Producer) Send(ctx context.Context, events []CloudEvent) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, flushTimeout)
 	defer cancel()
+	p.connecting.Store(nil)
 	var outcome kgo.FirstErrPromise
 	for _, event := range events {
 		p.client.Produce(context.WithoutCancel(ctx), p.record(event), outcome.Promise())
@@ -74,7 +85,10 @@ func (p *Producer) Send(ctx context.Context, events []CloudEvent) (err error) {
 		return nil
 	}
 	// Only closing takes back a record that is in flight.
-	p.Close()
+	defer p.Close()
+	if cause := p.connecting.Load(); cause != nil {
+		return fmt.Errorf("connect to a broker: %w: check its address, and whether it needs TLS or SASL", *cause)
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no broker confirmed the records within %v: check that Kafka can be reached, and has the topic %q", flushTimeout, p.topic)
 	}
