@@ -1,11 +1,11 @@
 package main
 
 type dailyCommands struct {
-	Stock      stockCommand      `cmd:"" group:"Stock" help:"Show what can be sold." example:"stock" example:"stock MUG-BLUE TEAPOT" example:"stock --search 茶"`
+	Stock      stockCommand      `cmd:"" group:"Stock" help:"Show what can be sold." example:"stock; stock MUG-BLUE TEAPOT; stock --search 茶"`
 	Levels     levelCommands     `cmd:"" group:"Stock" help:"List and set up each SKU's stock in each warehouse."`
 	Adjust     adjustCommand     `cmd:"" group:"Stock" help:"Book units that were found or lost." example:"adjust MUG-BLUE --warehouse shenzhen --by -3 --reason dropped"`
 	Move       moveCommand       `cmd:"" group:"Stock" help:"Set units aside as damaged, take them back, or write them off." example:"move MUG-BLUE=2 --warehouse shenzhen --from available --to damaged"`
-	Movements  movementsCommand  `cmd:"" group:"Stock" help:"Show the ledger, or follow it." example:"movements --sku MUG-BLUE" example:"movements --follow" example:"movements --after 0 --json"`
+	Movements  movementsCommand  `cmd:"" group:"Stock" help:"Show the ledger, or follow it." example:"movements --sku MUG-BLUE; movements --follow; movements --after 0 --json"`
 	Warehouses warehouseCommands `cmd:"" group:"Stock" help:"List and set up warehouses."`
 	SKUs       skuCommands       `cmd:"" group:"Stock" name:"skus" help:"List and set up SKUs, their aliases, and bundles."`
 

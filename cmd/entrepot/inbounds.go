@@ -10,7 +10,7 @@ import (
 type inboundCommands struct {
 	List    listInbounds   `cmd:"" default:"withargs" help:"List inbounds, newest first." example:"inbounds list --state open"`
 	Show    showInbound    `cmd:"" help:"Show an inbound." example:"inbounds show PO-1002"`
-	Create  createInbound  `cmd:"" help:"Put units in transit: a purchase or, with --from, a transfer." example:"inbounds create PO-1 MUG-BLUE=100@8.50 --warehouse shenzhen" example:"inbounds create TR-1 TEAPOT=20 --from shenzhen -w los-angeles"`
+	Create  createInbound  `cmd:"" help:"Put units in transit: a purchase or, with --from, a transfer." example:"inbounds create PO-1 MUG-BLUE=100@8.50 --warehouse shenzhen; inbounds create TR-1 TEAPOT=20 --from shenzhen -w los-angeles"`
 	Receive receiveInbound `cmd:"" help:"Take in what has arrived." example:"inbounds receive PO-1 MUG-BLUE=90 --damaged MUG-BLUE=2"`
 	Close   closeInbound   `cmd:"" help:"Give up on what is still owed." example:"inbounds close PO-1"`
 }

@@ -10,7 +10,7 @@ import (
 
 type keyCommands struct {
 	List   listKeys  `cmd:"" default:"withargs" help:"List keys by id." example:"keys list --show-revoked"`
-	Create createKey `cmd:"" help:"Make a key, and show its secret this once." example:"keys create webshop --role storefront" example:"keys create dock-1 --role scanner --warehouse shenzhen"`
+	Create createKey `cmd:"" help:"Make a key, and show its secret this once." example:"keys create webshop --role storefront; keys create dock-1 --role scanner --warehouse shenzhen"`
 	Revoke revokeKey `cmd:"" help:"Make a key stop working." example:"keys revoke ID"`
 }
 

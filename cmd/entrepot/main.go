@@ -20,7 +20,7 @@ type commandLine struct {
 	Serve         serveCommand         `cmd:"" help:"Run the service."`
 	ResetAdminKey resetAdminKeyCommand `cmd:"" help:"Replace a lost admin key. It needs the database, not a key."`
 	Version       versionCommand       `cmd:"" help:"Print this program's version." example:"version"`
-	Completion    completionCommand    `cmd:"" help:"Print the script that makes a shell complete commands and flags." example:"completion bash >> ~/.bashrc" example:"completion zsh >> ~/.zshrc" example:"completion fish > ~/.config/fish/completions/entrepot.fish"`
+	Completion    completionCommand    `cmd:"" help:"Print the script that makes a shell complete commands and flags." example:"completion bash >> ~/.bashrc; completion zsh >> ~/.zshrc; completion fish > ~/.config/fish/completions/entrepot.fish"`
 
 	DailyCommands    dailyCommands    `embed:""`
 	FileCommands     fileCommands     `embed:"" group:"Files and scanners"`

@@ -61,11 +61,16 @@ func listChoices(command *kong.Node) {
 	}
 }
 
-// addExamples ends a command's help with its example tags. A group of commands shows the first of each member.
+// addExamples ends a command's help with the examples in its tag. A group of commands shows the first of each member.
 func addExamples(command *kong.Node) {
-	examples := command.Tag.GetAll("example")
+	const separator = "; "
+	var examples []string
+	if command.Tag.Has("example") {
+		examples = strings.Split(command.Tag.Get("example"), separator)
+	}
 	for _, member := range command.Children {
-		examples = append(examples, member.Tag.Get("example"))
+		first, _, _ := strings.Cut(member.Tag.Get("example"), separator)
+		examples = append(examples, first)
 	}
 	if len(examples) > 0 {
 		const indent = "\n  entrepot "

@@ -12,7 +12,7 @@ import (
 type skuCommands struct {
 	List   listSKUs  `cmd:"" default:"withargs" help:"List SKUs by code." example:"skus list --search mug"`
 	Show   showSKU   `cmd:"" help:"Show a SKU." example:"skus show TEA-SET"`
-	Set    setSKU    `cmd:"" help:"Create a SKU, or change what is given." example:"skus set CUP --name 茶杯 --unit-cost 4.20 --alias 6901234567809" example:"skus set MUG-PAIR --component MUG-BLUE --component MUG-WHITE"`
+	Set    setSKU    `cmd:"" help:"Create a SKU, or change what is given." example:"skus set CUP --name 茶杯 --unit-cost 4.20 --alias 6901234567809; skus set MUG-PAIR --component MUG-BLUE --component MUG-WHITE"`
 	Delete deleteSKU `cmd:"" help:"Delete a SKU that has no levels and is in no bundle." example:"skus delete CUP"`
 }
 

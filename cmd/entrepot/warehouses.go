@@ -11,7 +11,7 @@ import (
 type warehouseCommands struct {
 	List   listWarehouses  `cmd:"" default:"withargs" help:"List warehouses by id." example:"warehouses list --kind supplier"`
 	Show   showWarehouse   `cmd:"" help:"Show a warehouse." example:"warehouses show shenzhen"`
-	Set    setWarehouse    `cmd:"" help:"Create a warehouse, or change the settings that are given." example:"warehouses set hamburg --kind overseas --country DE --priority 4" example:"warehouses set yiwu --paused"`
+	Set    setWarehouse    `cmd:"" help:"Create a warehouse, or change the settings that are given." example:"warehouses set hamburg --kind overseas --country DE --priority 4; warehouses set yiwu --paused"`
 	Delete deleteWarehouse `cmd:"" help:"Delete a warehouse that has never held stock." example:"warehouses delete hamburg"`
 }
 
