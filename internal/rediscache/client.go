@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -44,11 +45,37 @@ func newClient(address string) (redis.UniversalClient, error) {
 	return nil, errors.New("use redis://HOST:PORT, redis+sentinel://… or redis+cluster://…, with rediss for TLS")
 }
 
-// ping asks every master of a cluster, since any may hold a key. That also reads again which nodes are the masters,
-// where the library would go on dialling a dead one for a minute after its failover.
 func ping(ctx context.Context, client redis.UniversalClient) error {
 	if cluster, ok := client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return master.Ping(ctx).Err() })
+		return pingCluster(ctx, cluster)
 	}
 	return client.Ping(ctx).Err()
+}
+
+// pingCluster asks every master, since any may hold a key. That also reads again which nodes are the masters,
+// where the library would go on dialling a dead one for a minute after its failover.
+func pingCluster(ctx context.Context, cluster *redis.ClusterClient) error {
+	var (
+		mutex    sync.Mutex
+		answered int
+		owners   = map[string]bool{}
+	)
+	err := cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		ranges, err := master.ClusterSlots(ctx).Result()
+		if err != nil {
+			return err
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		answered++
+		for _, slots := range ranges {
+			owners[slots.Nodes[0].Addr] = true
+		}
+		return nil
+	})
+	// A dead master that has been replaced is still listed, but owns no slots.
+	if answered > 0 && answered >= len(owners) {
+		return nil
+	}
+	return err
 }
