@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -104,6 +105,34 @@ func TestFaultsBetweenNodeAndServer(t *testing.T) {
 			requireRows(t, faulty, store.Rows{row.Address(): nil})
 		})
 	})
+}
+
+func TestACommitStaysUnseenUntilTheStandbyHasIt(t *testing.T) {
+	t.Parallel()
+	primary := testservers.New(t, testservers.Postgres, "-c", "synchronous_standby_names="+testservers.StandbyName)
+	standby, err := primary.StartStandby(t.Context(), primary.Address())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, standby.Close()) })
+	healthy := openStore(t, primary.URL())
+	faulty, relay := throughRelay(t, primary.URL())
+
+	require.NoError(t, standby.Freeze())
+	row, outcome := warehouse.Request{Key: "on-the-primary-alone"}, make(chan error, 1)
+	go func() { outcome <- tryWrite(t, faulty, nil, inserted(row)) }()
+	require.Eventually(t, func() bool {
+		return healthy.SQL().QueryRowContext(t.Context(), "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'").Scan(new(int)) == nil
+	}, time.Minute, 10*time.Millisecond)
+	relay.Connect(primary.Address())
+	require.ErrorIs(t, <-outcome, store.ErrUnknownOutcome)
+
+	batch, err := healthy.Begin(t.Context())
+	if err == nil {
+		batch.Rollback()
+	}
+	require.ErrorIs(t, err, store.ErrConflict, "the head must stay locked")
+	require.NoError(t, standby.Thaw())
+	writeWithinAttempts(t, healthy)
+	requireWritten(t, healthy, inserted(row))
 }
 
 func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
