@@ -42,7 +42,7 @@ func startProcess(command *exec.Cmd, account *account, quitSignal syscall.Signal
 	return &Process{command.Process, exited}, nil
 }
 
-// Running says whether the process has yet to end. A frozen one has.
+// Running says whether the process has not ended yet, frozen or not.
 func (p *Process) Running() bool {
 	select {
 	case <-p.exited:
