@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,8 +11,9 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
+
+	"github.com/rivo/uniseg"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/sheet"
@@ -102,8 +102,7 @@ func printStatement(w io.Writer, statement *pb.Statement) error {
 		state = "final"
 	}
 	fmt.Fprintf(&text, "%s in %s (%s), %s. Units are in brackets.\n\n", statement.GetMonth(), statement.GetCurrency(), statement.GetTimeZone(), state)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "SKU\tOPENING\tPURCHASED\tCOST OF SALES\tADJUSTED\tTRANSFERRED\tCLOSING\tIN TRANSIT\tDELIVERY\tNO COST")
+	rows := [][]string{{"SKU", "OPENING", "PURCHASED", "COST OF SALES", "ADJUSTED", "TRANSFERRED", "CLOSING", "IN TRANSIT", "DELIVERY", "NO COST"}}
 	for _, line := range append(statement.GetLines(), statement.GetTotal()) {
 		name := cmp.Or(line.GetSku(), "Total")
 		if line.GetWarehouse() != "" {
@@ -113,19 +112,30 @@ func printStatement(w io.Writer, statement *pb.Statement) error {
 		if held, sold := line.GetUncostedQuantity(), line.GetUncostedSoldQuantity(); held != 0 || sold != 0 {
 			uncosted = fmt.Sprintf("%d held, %d sold", held, sold)
 		}
-		_, _ = fmt.Fprintln(table, strings.Join([]string{
-			name, valued(line.GetOpeningValue(), line.GetOpeningQuantity()), valued(line.GetPurchasedValue(), line.GetPurchasedQuantity()),
+		rows = append(rows, []string{
+			printable(name), valued(line.GetOpeningValue(), line.GetOpeningQuantity()), valued(line.GetPurchasedValue(), line.GetPurchasedQuantity()),
 			valued(line.GetCostOfSales(), line.GetSoldQuantity()), valued(line.GetAdjustedValue(), line.GetAdjustedQuantity()),
 			valued(line.GetTransferredValue(), line.GetTransferredQuantity()), valued(line.GetClosingValue(), line.GetClosingQuantity()),
 			valued(line.GetInTransitValue(), line.GetInTransitQuantity()), valued(line.GetDeliveryCost(), 0), uncosted,
-		}, "\t"))
+		})
 	}
-	err := table.Flush()
+	widths := make([]int, len(rows[0]))
+	for _, cells := range rows {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	for _, cells := range rows {
+		for i := range len(cells) - 1 {
+			cells[i] += strings.Repeat(" ", widths[i]-uniseg.StringWidth(cells[i]))
+		}
+		text.WriteString(strings.Join(cells, "  ") + "\n")
+	}
 	if held := statement.GetTotal().GetUncostedQuantity(); held > 0 {
 		fmt.Fprintf(&text, "\n%d units have no cost, so the closing value is too low. Give them one with POST /v1/stock:revalue.\n", held)
 	}
-	_, writeErr := text.WriteTo(w)
-	return errors.Join(err, writeErr)
+	_, err := text.WriteTo(w)
+	return err
 }
 
 // valued shows a value with its units, and a dash for neither.

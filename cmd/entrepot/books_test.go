@@ -4,11 +4,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
 )
 
@@ -39,4 +41,10 @@ func TestAStatementIsPrintedSavedAndCompared(t *testing.T) {
 	statement(1, `^MUG, row 4\n  closing_value: books 57.00, finance 50.00, difference 7.00\n    \S+ FREIGHT F-1.*JUG\\x1b\[0m, row 3, not in the books.*2 of 4 SKUs differ`, "--compare", finance)
 	require.NoError(t, os.WriteFile(finance, []byte("what,how much\nmug,50\n"), 0o600))
 	statement(1, "no header recognised", "--compare", finance)
+}
+
+func TestAStatementAlignsChineseCodes(t *testing.T) {
+	var printed strings.Builder
+	require.NoError(t, printStatement(&printed, &pb.Statement{Lines: []*pb.StatementLine{{Sku: "搪瓷杯", OpeningValue: "1.00"}, {Sku: "MUG", OpeningValue: "2.00"}}}))
+	require.Regexp(t, `\nSKU {5}OPENING.*\n搪瓷杯 {2}1.00.*\nMUG {5}2.00`, printed.String())
 }
