@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/entrepot-inventory/entrepot/ent/migrate"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/internal/testservers"
 )
@@ -114,5 +116,26 @@ func TestSettingsThatCanLoseCommitsAreNamed(t *testing.T) {
 		location, err := testservers.New(t, testservers.MariaDB, "--innodb-flush-log-at-trx-commit=2", "--log-bin", "--sync-binlog=0").NewDatabase(t.Context())
 		require.NoError(t, err)
 		requireRisks(t, openStore(t, location), "innodb_flush_log_at_trx_commit is 2", "sync_binlog is 0")
+	})
+}
+
+// The conformance suite writes every column on every database. Only a missing index would go unnoticed there.
+func TestTheMigrationsMakeEveryIndexOfTheSchema(t *testing.T) {
+	t.Parallel()
+	testservers.OnEveryDatabase(t, func(t *testing.T, location string) {
+		count := "SELECT COUNT(*) FROM sqlite_master WHERE name = '%s'"
+		if strings.HasPrefix(location, "postgres") {
+			count = "SELECT COUNT(*) FROM pg_indexes WHERE indexname = '%s'"
+		} else if strings.HasPrefix(location, "mysql") {
+			count = "SELECT COUNT(*) FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = '%s'"
+		}
+		db := openStore(t, location)
+		for _, table := range migrate.Tables {
+			for _, index := range table.Indexes {
+				var found int
+				require.NoError(t, db.SQL().QueryRowContext(t.Context(), fmt.Sprintf(count, index.Name)).Scan(&found))
+				require.Positive(t, found, index.Name)
+			}
+		}
 	})
 }
