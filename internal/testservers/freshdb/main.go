@@ -27,7 +27,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:])
 	stop()
-	if exit, ok := err.(*exec.ExitError); ok && exit.Exited() { // Unwrapped, it is COMMAND's own.
+	if exit, ok := err.(*exec.ExitError); ok && exit.Exited() { //nolint:errorlint // Only unwrapped is it COMMAND's own.
 		os.Exit(exit.ExitCode())
 	}
 	if err != nil {
