@@ -3,8 +3,10 @@
 package compensation
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,9 +26,22 @@ const (
 
 var envelope = warehouse.Envelope{Caller: warehouse.Caller{Name: "compensation"}}
 
+// Store is what compensations need of the database, beside the committer.
+type Store interface {
+	Head(context.Context) (warehouse.Head, error)
+	Cursor(ctx context.Context, follower string) (cursor warehouse.Head, found bool, err error)
+	SaveCursor(ctx context.Context, follower string, cursor warehouse.Head) error
+	Overdrawn(ctx context.Context, after, through int64) ([]warehouse.Place, error)
+	Shortfalls(context.Context, struct{}, store.Page) (store.Listing[warehouse.Shortfall], error)
+	Compensations(context.Context, store.CompensationFilter, store.Page) (store.Listing[warehouse.Compensation], error)
+	DueCompensations(ctx context.Context, now warehouse.Time, limit int) ([]warehouse.ID, error)
+	ReservationsByID(context.Context, []warehouse.ID) ([]warehouse.Reservation, error)
+	Snapshot(context.Context, func(*store.Reader) error) error
+}
+
 // Planner decides which orders are moved and which are cancelled.
 type Planner struct {
-	Store     *store.Store
+	Store     Store
 	Committer *committer.Committer
 	Policy    warehouse.Policy
 
@@ -43,10 +58,11 @@ func (p *Planner) Plan(ctx context.Context) error {
 		return err
 	}
 	resting := map[warehouse.Place]time.Time{}
-	for place, cancelling := range places {
+	// Two levels may want the same spare units, and which of them gets those must not be left to chance.
+	for _, place := range slices.SortedFunc(maps.Keys(places), func(a, b warehouse.Place) int { return cmp.Compare(a.Key(), b.Key()) }) {
 		start := time.Now()
 		if resting[place] = p.restUntil[place]; start.After(resting[place]) {
-			err = errors.Join(err, p.workOff(ctx, place, cancelling))
+			err = errors.Join(err, p.workOff(ctx, place, places[place]))
 			resting[place] = time.Now().Add(min(restFactor*time.Since(start), maxRest))
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/entrepot-inventory/entrepot/internal/committer"
-	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
@@ -25,7 +24,7 @@ const (
 // Runner takes compensations through their steps. Each step is claimed in the ledger before it is sent and recorded
 // after, so a crash at any point only sends one again, under the same id.
 type Runner struct {
-	Store     *store.Store
+	Store     Store
 	Committer *committer.Committer
 	Policy    warehouse.Policy
 	// Send delivers a step. It returns the shop's status, or an error if there was no answer.

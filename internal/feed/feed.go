@@ -24,9 +24,14 @@ type Bookmark struct {
 	Hash warehouse.Hash
 }
 
+// Movements is where the ledger's movements are read.
+type Movements interface {
+	Movements(context.Context, store.MovementFilter, store.Page) (store.Listing[warehouse.Movement], error)
+}
+
 // Next returns the movements after a bookmark, and the bookmark after them. Movements are never pruned, so a reader
 // can come back after any time.
-func Next(ctx context.Context, ledger *store.Reader, from Bookmark) ([]warehouse.Movement, Bookmark, error) {
+func Next(ctx context.Context, ledger Movements, from Bookmark) ([]warehouse.Movement, Bookmark, error) {
 	// The bookmarked movement is read again, by the same query, to prove that the others follow from it.
 	overlap := min(from.Sequence, 1)
 	found, err := ledger.Movements(ctx, store.MovementFilter{After: from.Sequence - overlap}, store.Page{Size: PageSize + int(overlap)})

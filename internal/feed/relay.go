@@ -16,9 +16,19 @@ type Sink interface {
 	Incidents(context.Context, []warehouse.Incident) error
 }
 
+// Store is what a relay needs of the database.
+type Store interface {
+	follower.Ledger
+	Movements
+	Cursor(ctx context.Context, follower string) (cursor warehouse.Head, found bool, err error)
+	SaveCursor(ctx context.Context, follower string, cursor warehouse.Head) error
+	Load(context.Context, []warehouse.Address) (store.Rows, error)
+	Incidents(context.Context, store.IncidentFilter, store.Page) (store.Listing[warehouse.Incident], error)
+}
+
 // Relay carries changes to a sink at least once, and keeps its place in the database.
 type Relay struct {
-	Store *store.Store
+	Store Store
 	// Name is that of the stored cursor. Without one, the relay starts with the ledger's first movement.
 	Name string
 	Sink Sink
@@ -62,7 +72,7 @@ const pagesInPoll = 200
 
 func (r Relay) relayMovements(ctx context.Context, cursor warehouse.Head) (warehouse.Head, error) {
 	for range pagesInPoll {
-		movements, next, err := Next(ctx, r.Store.Reader, Bookmark{cursor.Sequence, cursor.MovementHash})
+		movements, next, err := Next(ctx, r.Store, Bookmark{cursor.Sequence, cursor.MovementHash})
 		if errors.Is(err, ErrDiverged) {
 			// Where the two histories part is not known, so only a fresh start is sure to skip nothing.
 			cursor.Sequence, cursor.MovementHash = 0, ""

@@ -21,7 +21,7 @@ func PollDurably(ctx context.Context, store Cursors, name string, handler Handle
 	if err != nil {
 		return err
 	}
-	follower := Follower{store, handler, start}
+	follower := Follower{Ledger: store, Handler: handler, Cursor: start}
 	if found {
 		err = follower.Poll(ctx)
 	} else if follower.Cursor, err = store.Head(ctx); err != nil {

@@ -3,6 +3,8 @@ package follower
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -69,13 +71,67 @@ type Follower struct {
 	Ledger  Ledger
 	Handler Handler
 	Cursor  warehouse.Head
+
+	mutex sync.Mutex
+	// acknowledged holds the end of each run of this node's batches that Poll has yet to find in the log.
+	acknowledged []warehouse.Head
+}
+
+// While polls fail, only so many runs are remembered.
+const maxAcknowledged = 1024
+
+// Committed tells of a batch of this node's. A ledger that loses it before the next poll still leads on from the
+// cursor, though the handler may have taken the batch in.
+func (f *Follower) Committed(previous, head warehouse.Head) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if last := len(f.acknowledged) - 1; last >= 0 && (f.acknowledged[last] == previous || last+1 == maxAcknowledged) {
+		f.acknowledged = f.acknowledged[:last]
+	}
+	f.acknowledged = append(f.acknowledged, head)
 }
 
 // Poll brings the handler up to date.
 func (f *Follower) Poll(ctx context.Context) error {
+	f.mutex.Lock()
+	check := &sought{f.Handler, f.acknowledged}
+	f.acknowledged = nil
+	f.mutex.Unlock()
+	// What the cursor has passed is lost only if the cursor is.
+	check.heads = slices.DeleteFunc(check.heads, func(head warehouse.Head) bool { return head.Position <= f.Cursor.Position })
+
 	head, err := f.Ledger.Head(ctx)
 	if err == nil {
-		f.Cursor, err = CatchUp(ctx, f.Ledger, f.Cursor, head, f.Handler)
+		f.Cursor, err = CatchUp(ctx, f.Ledger, f.Cursor, head, check)
+	}
+	if err == nil && len(check.heads) > 0 {
+		err = check.Rebuild(ctx, check.heads[0], f.Cursor)
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.acknowledged = append(check.heads, f.acknowledged...)
+	f.acknowledged = f.acknowledged[:min(len(f.acknowledged), maxAcknowledged)]
+	return err
+}
+
+// sought passes the log on, and strikes off the heads that it finds there.
+type sought struct {
+	handler Handler
+	heads   []warehouse.Head
+}
+
+func (s *sought) Apply(ctx context.Context, previous warehouse.Head, entries []warehouse.Entry) error {
+	s.heads = slices.DeleteFunc(s.heads, func(head warehouse.Head) bool {
+		i := head.Position - previous.Position - 1
+		return i >= 0 && i < int64(len(entries)) && entries[i].Head == head
+	})
+	return s.handler.Apply(ctx, previous, entries)
+}
+
+func (s *sought) Rebuild(ctx context.Context, lost, head warehouse.Head) error {
+	err := s.handler.Rebuild(ctx, lost, head)
+	if err == nil {
+		s.heads = nil
 	}
 	return err
 }

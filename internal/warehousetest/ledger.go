@@ -45,8 +45,10 @@ func (l *Ledger) Row(address warehouse.Address) warehouse.Row {
 func (l *Ledger) Begin() *warehouse.Tx { return warehouse.Begin(l, l.Head, l.Now) }
 
 // Commit stores what a batch changed.
-func (l *Ledger) Commit(tx *warehouse.Tx) {
-	effects := tx.Finish()
+func (l *Ledger) Commit(tx *warehouse.Tx) { l.Apply(tx.Finish()) }
+
+// Apply stores the effects of a batch, wherever it was decided.
+func (l *Ledger) Apply(effects warehouse.Effects) {
 	if effects.Empty() {
 		return
 	}
