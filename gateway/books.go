@@ -78,8 +78,8 @@ func (s statementRoutes) upload(w http.ResponseWriter, r *http.Request) (*pb.Sta
 	if err := s.parse(r, piece); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-		return nil, refusal(codes.InvalidArgument, "INVALID", "the body must be the file itself, not a form: with curl, use --data-binary @FILE")
+	if err := checkUpload(r); err != nil {
+		return nil, err
 	}
 	stream, err := s.client.CompareStatement(callContext(r))
 	if err != nil {

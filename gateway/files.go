@@ -22,7 +22,21 @@ import (
 	"github.com/entrepot-inventory/entrepot/internal/wire"
 )
 
-const uploadPartBytes = 64 << 10
+const (
+	uploadPartBytes = 64 << 10
+	maxFileBytes    = 256 << 20
+)
+
+// checkUpload refuses, before any of it is sent, a body that the service would refuse at its end.
+func checkUpload(r *http.Request) error {
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		return refusal(codes.InvalidArgument, "INVALID", "the body must be the file itself, not a form: with curl, use --data-binary @FILE")
+	}
+	if r.ContentLength > maxFileBytes {
+		return refusal(codes.InvalidArgument, "TOO_LARGE", "the file is larger than %d MiB: split it, or leave out columns", maxFileBytes>>20)
+	}
+	return nil
+}
 
 var fileTypes = map[string]string{
 	".csv":  "text/csv; charset=utf-8",
@@ -67,9 +81,7 @@ func importFile(files pb.FileServiceClient) http.HandlerFunc {
 		ctx, cancel := context.WithCancel(callContext(r))
 		defer cancel()
 		options, progress, err := importOptions(r.URL.Query())
-		if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-			err = refusal(codes.InvalidArgument, "INVALID", "the body must be the file itself, not a form: with curl, use --data-binary @FILE")
-		}
+		err = cmp.Or(checkUpload(r), err)
 		var stream pb.FileService_ImportFileClient
 		if err == nil {
 			stream, err = files.ImportFile(ctx)

@@ -29,4 +29,7 @@ type Config struct {
 
 	// Log is slog's default logger if nil.
 	Log *slog.Logger `kong:"-"`
+
+	// capacity is defaultCapacity unless a test has lowered it.
+	capacity capacity
 }

@@ -22,12 +22,16 @@ import (
 
 	"github.com/entrepot-inventory/entrepot/gateway"
 	"github.com/entrepot-inventory/entrepot/internal/inprocess"
+	"github.com/entrepot-inventory/entrepot/internal/peers"
 )
 
 const (
 	drainTimeout            = 20 * time.Second
 	maxStreamsPerConnection = 1024
 	maxHeaderBytes          = 1 << 20
+	maxMetadataBytes        = 16 << 10
+	greetingTimeout         = 10 * time.Second
+	idleTimeout             = 2 * time.Minute
 	// Workers keep their grown stacks from one call to the next. A call that finds none free gets a goroutine of its own.
 	grpcWorkers = 512
 )
@@ -65,20 +69,20 @@ func (s *Server) listen(ctx context.Context) (err error) {
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	}
-	if s.httpListener, err = s.listenOn(ctx, "--http-addr", s.config.HTTPAddr); err != nil {
+	if s.httpListener, err = s.listenOn(ctx, "--http-addr", s.config.HTTPAddr, s.config.capacity.HTTPConnections); err != nil {
 		return err
 	}
-	if s.grpcListener, err = s.listenOn(ctx, "--grpc-addr", s.config.GRPCAddr); err != nil {
+	if s.grpcListener, err = s.listenOn(ctx, "--grpc-addr", s.config.GRPCAddr, s.config.capacity.GRPCConnections); err != nil {
 		return err
 	}
-	s.conn, err = inprocess.New(s.interceptUnary, s.interceptStream)
+	s.conn, err = inprocess.New(s.limitUnary, s.limitStream)
 	if err == nil {
 		s.onClose(s.conn.Close)
 	}
 	return err
 }
 
-func (s *Server) listenOn(ctx context.Context, flag, address string) (net.Listener, error) {
+func (s *Server) listenOn(ctx context.Context, flag, address string, connections int) (net.Listener, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, fmt.Errorf("%s is %q: give a host and a port, such as 127.0.0.1:8080", flag, address)
 	}
@@ -91,7 +95,12 @@ func (s *Server) listenOn(ctx context.Context, flag, address string) (net.Listen
 	}
 	// A server that has used it has closed it already.
 	s.onClose(func() error { _ = listener.Close(); return nil })
-	return listener, nil
+	limited := peers.Limit(listener, peers.Limits{
+		Connections: connections, Bytes: s.config.capacity.UnfinishedBytes,
+		RequestBytes: maxHeaderBytes + gateway.MaxRequestBytes, Patience: s.config.capacity.Patience,
+	})
+	s.background(limited.Run)
+	return limited, nil
 }
 
 // service is a gRPC service with its REST routes.
@@ -117,12 +126,13 @@ func register[C any](
 
 func (s *Server) newGRPCServer() (*grpc.Server, *health.Server) {
 	options := append([]grpc.ServerOption{
-		grpc.UnaryInterceptor(s.interceptUnary), grpc.StreamInterceptor(s.interceptStream),
+		grpc.InTapHandle(expectCall), grpc.UnaryInterceptor(s.limitUnary), grpc.StreamInterceptor(s.limitStream),
+		grpc.ConnectionTimeout(greetingTimeout), grpc.MaxHeaderListSize(maxMetadataBytes),
 		grpc.MaxRecvMsgSize(gateway.MaxRequestBytes), grpc.MaxConcurrentStreams(maxStreamsPerConnection),
 		grpc.NumStreamWorkers(grpcWorkers),
 		// Scanners roam between access points, so they may ping often, and one that has gone is noticed within a minute.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second, MaxConnectionIdle: idleTimeout}),
 	}, s.grpcOptions...)
 	if s.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
@@ -149,10 +159,15 @@ func (s *Server) newHTTPServer(ctx context.Context) (*http.Server, error) {
 		options.Services = append(options.Services, service.routes)
 	}
 	handler, err := gateway.New(ctx, s.conn, options)
-	// Reads and writes have deadlines per route, since uploads and streams outlast any common one.
+	if s.tls != nil {
+		handler = expectingBodies(handler)
+	}
+	// Routes set deadlines of their own, since uploads and streams outlast any common one. ReadTimeout is for those
+	// that read no body, where net/http itself waits for one that was announced.
 	return &http.Server{
 		Handler: handler, TLSConfig: s.tls, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: greetingTimeout, ReadTimeout: s.config.capacity.Patience, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes, ConnState: noteIdle,
 	}, err
 }
 

@@ -57,6 +57,7 @@ type Server struct {
 	jobs        []job
 
 	listeners
+	budgets
 	redisParts
 	telemetryParts
 	// stopping ends when shutdown begins.
@@ -80,6 +81,7 @@ func (s *Server) features() []func(context.Context) error {
 // Start opens the database and serves until Close. ctx bounds the start alone.
 func Start(ctx context.Context, config Config) (*Server, error) {
 	heap.Pace()
+	config.capacity = cmp.Or(config.capacity, defaultCapacity)
 	s := &Server{
 		config: config, log: cmp.Or(config.Log, slog.Default()), failed: make(chan error, 1),
 		rights: map[string]rights{}, routes: map[string]http.Handler{},
@@ -117,11 +119,14 @@ func (s *Server) openLedger(ctx context.Context) (err error) {
 	}
 	s.cache, s.loader, s.hub = cache.New(cachedRows, head), s.store, follower.NewHub(head)
 	s.followers = follower.Handlers{s.cache, s.hub}
-	tail := follower.Follower{Ledger: s.store, Handler: &s.followers, Cursor: head}
+	tail := &follower.Follower{Ledger: s.store, Handler: &s.followers, Cursor: head}
 	s.every("follow the log", followInterval, tail.Poll)
 
 	s.committer = committer.New(s.store, s.log)
-	s.committer.OnCommit(func(commit committer.Commit) { s.cache.Committed(commit.Previous, commit.Effects) })
+	s.committer.OnCommit(func(commit committer.Commit) {
+		s.cache.Committed(commit.Previous, commit.Effects)
+		tail.Committed(commit.Previous, commit.Entry.Head)
+	})
 	s.committer.OnRepeat(s.show)
 	s.background(s.committer.Run)
 

@@ -22,6 +22,11 @@ import (
 // comes before the first byte.
 func (s statementService) ExportStatement(r *pb.ExportStatementRequest, stream pb.StatementService_ExportStatementServer) (err error) {
 	ctx := stream.Context()
+	leave, err := s.exports.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	query, err := s.queryOf(ctx, r.GetMonth(), r.GetSku(), r.GetWarehouse())
 	if err != nil {
 		return err
@@ -56,7 +61,7 @@ type figuresReceiver struct {
 
 func (f *figuresReceiver) Read(into []byte) (int, error) {
 	for len(f.unread) == 0 {
-		piece, err := f.stream.Recv()
+		piece, err := receivePart(f.stream.Context(), f.stream.Recv)
 		if err != nil {
 			return 0, err
 		}
@@ -69,7 +74,12 @@ func (f *figuresReceiver) Read(into []byte) (int, error) {
 
 func (s statementService) CompareStatement(stream pb.StatementService_CompareStatementServer) error {
 	ctx := stream.Context()
-	first, err := stream.Recv()
+	leave, err := s.comparisons.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	first, err := receivePart(ctx, stream.Recv)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}

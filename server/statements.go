@@ -21,11 +21,12 @@ const (
 type statementService struct {
 	pb.UnimplementedStatementServiceServer
 	*Server
-	summing chan struct{}
+	summing              chan struct{}
+	exports, comparisons *turnstile
 }
 
 func (s *Server) addStatements() {
-	service := statementService{Server: s, summing: make(chan struct{}, maxStatementsAtOnce)}
+	service := statementService{Server: s, summing: make(chan struct{}, maxStatementsAtOnce), exports: newTurnstile(), comparisons: newTurnstile()}
 	register(s, &pb.StatementService_ServiceDesc, service, pb.NewStatementServiceClient, pb.RegisterStatementServiceHandlerClient, map[string]rights{
 		"GetStatement": reader, "ListBookEntries": reader, "GetValuation": reader, "ExportStatement": reader, "CompareStatement": reader,
 	})

@@ -155,6 +155,36 @@ func TestADurableFollowerStartsAtTheHeadAndMissesNothing(t *testing.T) {
 	}
 }
 
+func TestABatchOfOursThatIsLostBetweenTwoPollsIsNoticed(t *testing.T) {
+	ours := newLog(5)
+	for name, c := range map[string]struct {
+		log      *memoryLog
+		rebuilds int
+	}{
+		"kept":                  {newLog(7), 0},
+		"lost":                  {newLog(4), 1},
+		"lost, and overwritten": {newLog(4).grow(3, 2), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			handler := &recorder{log: c.log}
+			follower := Follower{Ledger: c.log, Handler: handler, Cursor: ours.entries[2].Head}
+			follower.Committed(ours.entries[2].Head, ours.entries[3].Head)
+			follower.Committed(ours.entries[3].Head, ours.head)
+			if len(c.log.entries) == 7 {
+				follower.Committed(c.log.entries[5].Head, c.log.head)
+			}
+			c.log.failAt = 1
+			require.ErrorIs(t, follower.Poll(t.Context()), errBroken)
+			require.NoError(t, follower.Poll(t.Context()))
+			require.NoError(t, follower.Poll(t.Context()))
+			require.Len(t, handler.rebuilds, c.rebuilds)
+			for _, rebuild := range handler.rebuilds {
+				require.Equal(t, [2]warehouse.Head{ours.head, c.log.head}, rebuild)
+			}
+		})
+	}
+}
+
 func TestASlowSubscriberIsDroppedAndDelaysNobody(t *testing.T) {
 	log, hub := newLog(maxWaitingNews+1), NewHub(warehouse.Head{})
 	slow, err := hub.Subscribe()

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// MaxSubscribers limits the streams that one node serves.
+	// MaxSubscribers limits the watches that one node serves.
 	MaxSubscribers = 10_000
 	// With news every 50 ms, this is three seconds in which a reader has taken none of it.
 	maxWaitingNews = 64

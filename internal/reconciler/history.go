@@ -104,19 +104,35 @@ func rewindSighting(lost, head warehouse.Head) warehouse.Sighting {
 	}
 }
 
-// NoticeRewind raises an incident if the ledger has lost what this node saw in it last time. A stored cursor is
+// NoticeRewind raises an incident if the ledger has lost what this node has seen or acknowledged. A stored cursor is
 // restored along with the ledger, so every node runs this from its own memory.
 func (r *Reconciler) NoticeRewind(ctx context.Context) error {
+	missed := r.missed.Load()
+	if missed == nil {
+		return nil
+	}
 	head, err := r.Store.Head(ctx)
 	if err != nil {
 		return err
 	}
-	lost, err := rewound(ctx, r.Store.Reader, r.witnessed, head)
+	lost, err := rewound(ctx, r.Store.Reader, *missed, head)
 	if lost {
-		err = r.note(ctx, head, nil, warehouse.NoteFaults{Seen: []warehouse.Sighting{rewindSighting(r.witnessed, head)}})
+		err = r.note(ctx, head, nil, warehouse.NoteFaults{Seen: []warehouse.Sighting{rewindSighting(*missed, head)}})
 	}
 	if err == nil {
-		r.witnessed = head
+		r.missed.CompareAndSwap(missed, nil)
 	}
 	return err
+}
+
+// Witness is the handler by which a node's follower tells NoticeRewind what it has missed.
+type Witness struct{ Reconciler *Reconciler }
+
+// Apply implements follower.Handler.
+func (Witness) Apply(context.Context, warehouse.Head, []warehouse.Entry) error { return nil }
+
+// Rebuild implements follower.Handler.
+func (w Witness) Rebuild(_ context.Context, lost, _ warehouse.Head) error {
+	w.Reconciler.missed.Store(&lost)
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -58,8 +59,8 @@ type Reconciler struct {
 	lastRechecked warehouse.ID
 
 	sweep sweep
-	// witnessed belongs to NoticeRewind.
-	witnessed warehouse.Head
+	// missed is a head that this node's follower has not found again, until NoticeRewind has looked into it.
+	missed atomic.Pointer[warehouse.Head]
 }
 
 // New returns a reconciler that has yet to read anything.

@@ -68,3 +68,26 @@ func TestAmbiguousNumbers(t *testing.T) {
 		})
 	}
 }
+
+func FuzzNumber(f *testing.F) {
+	for _, cell := range []string{"1 200", "1.200,00", "１２００", "1.2E+03", "12,34,567", "($12.50)", "12.5元", "12.5-", ".125", "1e99"} {
+		f.Add(cell, true)
+	}
+	f.Fuzz(func(t *testing.T, cell string, comma bool) {
+		read := func(cell, mark string) (string, error) {
+			return readNumbers("sku;n\nA;\""+strings.ReplaceAll(cell, `"`, `""`)+`"`, sheet.Options{DecimalMark: mark})
+		}
+		number, err := read(cell, map[bool]string{true: ",", false: "."}[comma])
+		if err != nil {
+			require.ErrorIs(t, err, sheet.ErrInvalid)
+			return
+		}
+		// A short cell must not stand for a number that fills the memory.
+		require.Less(t, len(number), len(cell)+1100)
+		again, err := read(number, ".")
+		if len(number) < 20 {
+			require.NoError(t, err)
+			require.Equal(t, number, again)
+		}
+	})
+}

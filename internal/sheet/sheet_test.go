@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -156,4 +157,25 @@ func TestALongFileTellsHowFarItHasBeenRead(t *testing.T) {
 	_, err := readRows("sku,n\n"+strings.Repeat("A,1\n\n", 2500), sheet.Options{Notify: func(rows int) { told = append(told, rows) }})
 	require.NoError(t, err)
 	require.Equal(t, []int{1000, 2000}, told)
+}
+
+func FuzzTextInAnyEncoding(f *testing.F) {
+	encodings := []string{"", "gbk", "gb18030", "big5", "shift_jis", "windows-1252", "utf-16le", "utf-16be"}
+	for i, content := range []string{"sep=;\r\nsku;n\r\n\"a\"\"b\";1\r\n", "sku,n\n\xb1\xad,1\n", "\xff\xfes\x00k\x00u\x00\t\x00n\x00\n\x00A\x00", "\xef\xbb\xbfsku|n\r=\"01\"|2"} {
+		f.Add(content, uint(i))
+	}
+	f.Fuzz(func(t *testing.T, content string, encoding uint) {
+		last := 0
+		err := visit(strings.NewReader(content), sheet.Options{Encoding: encodings[encoding%uint(len(encodings))]}, func(_ *sheet.Table, row sheet.Row) error {
+			require.Greater(t, row.Number, last)
+			last = row.Number
+			for _, cell := range row.Cells {
+				require.True(t, utf8.ValidString(cell), "%q", cell)
+			}
+			return nil
+		})
+		if err != nil {
+			require.ErrorIs(t, err, sheet.ErrInvalid)
+		}
+	})
 }

@@ -3,7 +3,9 @@ package sheet_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -116,6 +118,31 @@ func FuzzWorkbookRows(f *testing.F) {
 	f.Add(`<row r="3"><c r="B3" t="s"><v>9</v></c><c s="7"><f>A1</f><v>1E-3</v></c><c t="inlineStr"><is><t>x</t></is></c></row>`)
 	f.Fuzz(func(t *testing.T, stored string) {
 		if _, err := readRows(withRows(t, stored), sheet.Options{}); err != nil {
+			require.ErrorIs(t, err, sheet.ErrInvalid)
+		}
+	})
+}
+
+// The other parts say where the sheets, the shared texts and the formats are.
+func FuzzWorkbookParts(f *testing.F) {
+	original := written(f, sheet.XLSX)
+	parts, err := zip.NewReader(strings.NewReader(original), int64(len(original)))
+	require.NoError(f, err)
+	for i, part := range parts.File {
+		content, err := fs.ReadFile(parts, part.Name)
+		require.NoError(f, err)
+		f.Add(uint(i), content)
+	}
+	f.Fuzz(func(t *testing.T, which uint, content []byte) {
+		name := parts.File[which%uint(len(parts.File))].Name
+		_, err := readRows(withPart(t, name, func(archive *zip.Writer) error {
+			part, err := archive.Create(name)
+			if err == nil {
+				_, err = part.Write(content)
+			}
+			return err
+		}), sheet.Options{})
+		if err != nil && !errors.Is(err, sheet.ErrTooLarge) {
 			require.ErrorIs(t, err, sheet.ErrInvalid)
 		}
 	})

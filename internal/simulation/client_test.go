@@ -89,6 +89,12 @@ func (w *world) send(n *node, r *request) {
 	w.rest()
 }
 
+// do sends a request, and lets it and all else come to an end.
+func (w *world) do(n *node, r *request) {
+	w.send(n, r)
+	w.drain()
+}
+
 // settled checks an attempt's answer, if it has come.
 func (a *attempt) settled() bool {
 	if !a.arrived {

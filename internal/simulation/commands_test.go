@@ -23,6 +23,7 @@ func (w *world) opening() []*request {
 		}
 	}
 	return append(requests,
+		command(warehouse.PutSKU{GetSKU: warehouse.GetSKU{Code: "RARE"}}),
 		command(warehouse.PutSKU{GetSKU: warehouse.GetSKU{Code: "SET"}, Components: []warehouse.Line{{SKU: "MUG", Quantity: 2}, {SKU: "CUP", Quantity: 1}}}),
 		command(warehouse.PutSKU{GetSKU: warehouse.GetSKU{Code: "MUG"}, Aliases: []warehouse.Alias{{Code: "1:1", Warehouse: "ali", Units: 1}}}),
 	)
@@ -107,6 +108,14 @@ func (w *world) putWarehouse(id warehouse.Name) *request {
 		settings.Kind = warehouse.Supplier
 	}
 	return command(warehouse.PutWarehouse{GetWarehouse: warehouse.GetWarehouse{ID: id}, WarehouseSettings: settings, Sync: &warehouse.SyncSource{Folder: "drop"}})
+}
+
+// oversell takes a paid order that only a compensation can settle.
+func (w *world) oversell() *request {
+	return command(warehouse.Reserve{
+		GetReservation: warehouse.GetReservation{ID: warehouse.ID(fmt.Sprint("o", len(w.model.keys[warehouse.Reservation{}.Address().Table])))},
+		Lines:          []warehouse.Line{{SKU: "RARE", Quantity: 1}}, Routing: warehouse.Routing{Warehouse: "us"}, Commit: true, Amount: "20", AllowOversell: true,
+	})
 }
 
 // kinds holds a way to draw each kind of command.

@@ -31,8 +31,7 @@ func (w *world) finish() {
 		w.wait(time.Hour)
 		for _, n := range w.nodes {
 			for _, task := range n.tasks {
-				task.start()
-				w.drain()
+				task.run()
 			}
 		}
 		if quiet++; w.model.Head != before {

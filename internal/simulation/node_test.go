@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -30,6 +31,8 @@ type node struct {
 	stop      context.CancelFunc
 	committer *committer.Committer
 	tasks     []*task
+	// busy holds the roles that are at a task.
+	busy map[string]bool
 	// batched holds the clients' commands that have run in the open batch.
 	batched []*attempt
 
@@ -42,7 +45,7 @@ type node struct {
 func (w *world) servers() []*node { return w.nodes[:2] }
 
 func (w *world) newNode(i int) *node {
-	n := &node{world: w, name: fmt.Sprint("node ", i)}
+	n := &node{world: w, name: fmt.Sprint("node ", i), busy: map[string]bool{}}
 	n.life, n.stop = context.WithCancel(w.t.Context())
 	n.committer = committer.New(actor{n, "committer"}, slog.New(slog.DiscardHandler))
 	// A conflict with the stored rows is retried, which would hide that the committer's memory was wrong.
@@ -61,27 +64,38 @@ type task struct {
 	actor
 	// prepare draws what the job needs from the seed, which only the world's own goroutine may do.
 	prepare func(actor) func(context.Context) error
-	running bool
+	job     string
 }
 
-func (n *node) addTask(role string, prepare func(actor) func(context.Context) error) {
-	n.tasks = append(n.tasks, &task{actor: actor{n, role}, prepare: prepare})
+func (n *node) addTask(role, name string, prepare func(actor) func(context.Context) error) {
+	n.tasks = append(n.tasks, &task{actor: actor{n, role}, job: name, prepare: prepare})
 }
 
 func (t *task) start() {
-	if t.running {
+	if t.busy[t.role] {
 		return
 	}
-	t.note("%s starts", t.actor)
+	t.note("%s starts to %s", t.actor, t.job)
 	run := t.prepare(t.actor)
-	t.running = true
+	t.busy[t.role] = true
 	go func() {
 		if err := run(t.life); err != nil && t.life.Err() == nil && warehouse.ReasonOf(err) != warehouse.Unavailable {
 			assert.ErrorIs(t.t, err, errInjected)
 		}
-		t.running = false
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		t.busy[t.role] = false
 	}()
 	t.rest()
+}
+
+func (t *task) run() {
+	t.start()
+	t.drain()
+}
+
+func (n *node) task(job string) *task {
+	return n.tasks[slices.IndexFunc(n.tasks, func(t *task) bool { return t.job == job })]
 }
 
 func (n *node) serve() {
@@ -95,9 +109,9 @@ func (n *node) serve() {
 			n.written[write.Address] = commit.Entry.Position
 		}
 	})
-	n.addTask("follower", func(actor) func(context.Context) error { return n.follower.Poll })
+	n.addTask("follower", "follow", func(actor) func(context.Context) error { return n.follower.Poll })
 	for _, role := range []string{"first reader", "second reader"} {
-		n.addTask(role, func(a actor) func(context.Context) error {
+		n.addTask(role, "read", func(a actor) func(context.Context) error {
 			first, second := n.place(), n.place()
 			return func(ctx context.Context) error {
 				return errors.Join(read(ctx, a, warehouse.Level{Place: first}), read(ctx, a, warehouse.Warehouse{ID: first.Warehouse}),
@@ -139,12 +153,12 @@ func (n *node) lead() {
 	a := actor{n, "jobs"}
 	planner := &compensation.Planner{Store: a, Committer: n.committer, Policy: policy}
 	runner := &compensation.Runner{Store: a, Committer: n.committer, Policy: policy, Send: a.tellShop}
-	n.addTask(a.role, func(actor) func(context.Context) error {
-		return func(ctx context.Context) error {
-			return errors.Join(expiry.Sweep(ctx, n.db.Reader, n.committer), planner.Plan(ctx), runner.Run(ctx))
-		}
+	n.addTask(a.role, "plan", func(actor) func(context.Context) error { return planner.Plan })
+	n.addTask(a.role, "compensate", func(actor) func(context.Context) error { return runner.Run })
+	n.addTask(a.role, "expire", func(actor) func(context.Context) error {
+		return func(ctx context.Context) error { return expiry.Sweep(ctx, n.db.Reader, n.committer) }
 	})
-	n.addTask("relay", func(a actor) func(context.Context) error {
+	n.addTask("relay", "publish", func(a actor) func(context.Context) error {
 		return func(ctx context.Context) error {
 			return feed.Relay{Store: a, Name: "feed", Sink: consumer{a}}.Poll(ctx, 0)
 		}

@@ -33,37 +33,45 @@ func TestEachCallFailsInTurn(t *testing.T) {
 	t.Parallel()
 	commands := declaredCommands(t)
 	forEachSeed(t, func(w *world) {
-		send := func(r *request) {
-			n := pick(w, w.servers()...)
-			w.inTurn(func() { w.send(n, r) })
-		}
+		sendInTurn := func(r *request, prepare func()) { w.inTurn(prepare, func() { w.send(w.nodes[0], r) }) }
 		for _, r := range w.opening() {
-			send(r)
+			sendInTurn(r, func() {})
 		}
-		for round := 0; ; round++ {
-			missing := slices.DeleteFunc(slices.Clone(commands), func(name string) bool { return w.struck["the reply to "+name] })
-			missing = append(missing, slices.DeleteFunc(storeCalls(), func(name string) bool { return w.struck[name] })...)
-			if len(missing) == 0 {
-				return
+		// Only a committer that another node has overtaken reads the log.
+		sendInTurn(w.oversell(), func() { w.do(w.nodes[0], w.oversell()); w.do(w.nodes[1], w.oversell()) })
+		leader := w.nodes[2]
+		giveWork := func() {
+			w.do(w.nodes[1], w.oversell())
+			leader.task("plan").run()
+			w.wait(20 * time.Second)
+		}
+		for _, task := range slices.Concat(w.nodes[0].tasks, leader.tasks) {
+			if task.role == "jobs" {
+				w.inTurn(giveWork, task.start)
+			} else {
+				w.inTurn(func() { w.do(w.nodes[1], w.oversell()) }, task.start)
 			}
-			w.t.Log(round, len(w.trace), missing)
-			require.Less(w.t, round, 12, "these have met no failure; a new command belongs in kinds: %v", missing)
+		}
+		require.Empty(w.t, w.spared(storeCalls(), ""), "these calls have met no failure")
+
+		for round := 0; len(w.spared(commands, "the reply to ")) > 0; round++ {
+			require.Less(w.t, round, 30, "these have not applied with their reply lost; a new command belongs in kinds: %v", w.spared(commands, "the reply to "))
+			giveWork()
 			for _, kind := range w.kinds() {
 				// Once a kind has had its turn, it only prepares the ground for the others.
 				if r := w.draw(kind); !w.struck["the reply to "+r.kind] {
-					send(r)
+					sendInTurn(r, func() {})
 				} else if w.flip() {
-					w.send(pick(w, w.servers()...), r)
-					w.drain()
-				}
-			}
-			for _, n := range []*node{w.nodes[round%2], w.nodes[2+round%2]} {
-				for _, task := range n.tasks {
-					w.inTurn(func() { w.wait(20 * time.Second); task.start() })
+					w.do(w.nodes[1], r)
 				}
 			}
 		}
 	})
+}
+
+// spared returns those of some calls that have not failed.
+func (w *world) spared(calls []string, prefix string) []string {
+	return slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return w.struck[prefix+call] })
 }
 
 // Calls overlap, are repeated on other nodes and fail at random, while nodes crash.
@@ -81,12 +89,11 @@ func TestASeedReplaysExactly(t *testing.T) {
 // wander takes steps at random.
 func (w *world) wander(steps int) {
 	for _, r := range w.opening() {
-		w.send(w.nodes[0], r)
-		w.drain()
+		w.do(w.nodes[0], r)
 	}
 	// Some seeds get far with few failures, and others hardly get a batch through.
 	odds := pick(w, 8, 20, 60)
-	w.fails = func() bool { return w.IntN(odds) == 0 }
+	w.fails = func(string) bool { return w.IntN(odds) == 0 }
 	kinds := w.kinds()
 	for range steps {
 		switch dice := w.IntN(1000); {
@@ -94,6 +101,8 @@ func (w *world) wander(steps int) {
 			w.crash(w.IntN(len(w.nodes)))
 		case dice < 10:
 			w.wait(pick(w, time.Second, 20*time.Second, 2*time.Minute))
+		case dice < 15:
+			w.send(pick(w, w.servers()...), w.oversell())
 		case dice < 90:
 			pick(w, pick(w, w.nodes...).tasks...).start()
 		case dice < 140:

@@ -30,7 +30,7 @@ type world struct {
 	model *model
 	nodes []*node
 	// fails says whether the next call is to fail.
-	fails func() bool
+	fails func(call string) bool
 
 	requests []*request
 	attempts []*attempt
@@ -91,7 +91,7 @@ func simulate(t *testing.T, seed uint64, run func(*world)) (trace []string) {
 	return trace
 }
 
-func never() bool { return false }
+func never(string) bool { return false }
 
 func pick[V any](w *world, choices ...V) V { return choices[w.IntN(len(choices))] }
 
@@ -129,7 +129,7 @@ func (w *world) step() bool {
 	slices.SortFunc(ready, func(a, b *gate) int { return cmp.Compare(a.String(), b.String()) })
 	g := pick(w, ready...)
 	var failure error
-	if w.fails() {
+	if w.fails(g.call) {
 		w.struck[g.call], failure = true, errInjected
 		if g.call == "Commit" {
 			failure = errors.Join(failure, pick(w, nil, store.ErrConflict, store.ErrRejected, store.ErrFull, store.ErrUnknownOutcome))
@@ -164,16 +164,29 @@ func (w *world) wait(d time.Duration) {
 	time.Sleep(d)
 }
 
-// inTurn starts something again and again, failing its first call, then its second, until it makes no more.
-func (w *world) inTurn(start func()) {
-	for turn, calls := 1, 0; calls >= turn-1; turn++ {
-		calls = 0
-		w.fails = func() bool { calls++; return calls == turn }
+// inTurn starts something again and again, and each time fails the first of its calls that has not failed yet.
+// prepare runs before each start, and meets no failure.
+func (w *world) inTurn(prepare, start func()) {
+	failed := map[string]int{}
+	for struck := true; struck; {
+		prepare()
+		made := map[string]int{}
+		struck = false
+		w.fails = func(call string) bool {
+			if made[call]++; struck || made[call] <= failed[call] || made[call] > maxTurnsOfACall {
+				return false
+			}
+			failed[call], struck = made[call], true
+			return true
+		}
 		start()
 		w.drain()
+		w.fails = never
 	}
-	w.fails = never
 }
+
+// maxTurnsOfACall ends the turns of a job whose work grows with each.
+const maxTurnsOfACall = 6
 
 func (w *world) kill(n *node) {
 	n.stop()
