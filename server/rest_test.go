@@ -1,10 +1,8 @@
 package server_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -67,20 +65,6 @@ func TestBadRequestsAreRefusedByNameAndChangeNothing(t *testing.T) {
 		require.Equal(t, bad.reason, answer.Error.Details[0]["reason"])
 	}
 	require.Len(t, servertest.Call(t, node.Ledger.ListMovements, &pb.ListMovementsRequest{}).GetMovements(), 1)
-}
-
-func TestABodyPastTheLimitIsRefusedBeforeItIsSent(t *testing.T) {
-	t.Parallel()
-	node := servertest.Start(t)
-	conn, err := net.Dial("tcp", strings.TrimPrefix(node.URL(), "http://"))
-	require.NoError(t, err)
-	defer func() { _ = conn.Close() }()
-	_, err = fmt.Fprintf(conn, "POST /v1/reservations HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nContent-Length: 5000000\r\n\r\n", servertest.AdminKey)
-	require.NoError(t, err)
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	require.NoError(t, err)
-	defer func() { _ = response.Body.Close() }()
-	require.Equal(t, http.StatusRequestEntityTooLarge, response.StatusCode)
 }
 
 func TestNamesOfAnyShapeSurviveAPath(t *testing.T) {

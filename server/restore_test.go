@@ -12,11 +12,13 @@ import (
 	"modernc.org/sqlite"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
+	"github.com/entrepot-inventory/entrepot/internal/audit"
 	"github.com/entrepot-inventory/entrepot/internal/backup"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/server"
+	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
 // backUp saves a database, and returns a function that puts the backup in its place under whoever is using it.
@@ -197,6 +199,28 @@ func restoreUnderNodes(t *testing.T, location string) {
 	require.Len(t, checked.list(&pb.ListIncidentsRequest{Kind: pb.Incident_LEDGER_MISMATCH}), 1, "no level may be blamed for the restore")
 	everywhere("the stock is the new history's", shows(1002))
 	second.Verify()
+}
+
+func TestACheckpointOfALostHistoryBlamesNoLevel(t *testing.T) {
+	t.Parallel()
+	ctx, mug := t.Context(), warehouse.Place{SKU: "MUG", Warehouse: "sz"}
+	n := startReconciled(t, func(c *server.Config) { c.NoReconciler = true })
+	n.Adjust("sz", "MUG", 10)
+	db, err := store.Open(ctx, n.Config.DB)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	require.NoError(t, db.SaveCheckpoint(ctx, mug, store.Checkpoint{Sequence: 2, Quantities: warehouse.Quantities{Available: 15}}))
+	replay, err := audit.Movements(ctx, db, mug)
+	require.NoError(t, err)
+	require.Empty(t, replay.Findings)
+
+	// The trigger changes the history between the replay and the saving of its checkpoint.
+	n.sql("DELETE FROM checkpoints", "CREATE TRIGGER restore AFTER INSERT ON checkpoints BEGIN UPDATE log_entries SET hash = 'another'; END")
+	_, err = audit.Documents(ctx, db, mug)
+	require.NoError(t, err)
+	saved, err := db.Checkpoint(ctx, mug)
+	require.NoError(t, err)
+	require.Zero(t, saved)
 }
 
 // A failover to a replica that lags loses only the last moment, which no periodic look at the ledger has seen.

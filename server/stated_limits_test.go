@@ -110,6 +110,14 @@ func TestThereIsRoomForJustAsManyAsStated(t *testing.T) {
 		_, err := node.Inbounds.CreateInbound(ctx, &pb.CreateInboundRequest{Id: id, Warehouse: "0", SupplierOrder: "so", Lines: []*pb.PurchaseLine{{Sku: "S" + id, Quantity: 1}}})
 		return err
 	})
+	subscribe := func() error {
+		_, err := pb.NewFeedServiceClient(node.GRPC).CreateSubscription(ctx, &pb.CreateSubscriptionRequest{Url: node.URL() + "/healthz"})
+		return err
+	}
+	for range 100 {
+		require.NoError(t, subscribe())
+	}
+	require.Equal(t, "TOO_LARGE", pb.ErrorInfo(subscribe()).GetReason())
 	fill("later costs of a line", 200, func(id string) error {
 		_, err := pb.NewCostServiceClient(node.GRPC).CreateCost(ctx, &pb.CreateCostRequest{Id: id, Kind: pb.Cost_FREIGHT, Inbound: "0", Amount: "1"})
 		return err
@@ -134,6 +142,10 @@ func TestOneStreamMoreThanStatedIsRefused(t *testing.T) {
 		for range room + 1 {
 			stream, err := node.GRPC.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method)
 			require.NoError(t, err)
+			if method == pb.FileService_ImportFile_FullMethodName {
+				// An import takes its turn once its options have come.
+				_ = stream.SendMsg(&pb.ImportFileRequest{Options: &pb.ImportOptions{Warehouse: "sz"}})
+			}
 			go func() { ended <- stream.RecvMsg(&pb.ReportResult{}) }()
 		}
 		requireFull(t, <-ended)

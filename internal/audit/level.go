@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -31,7 +32,15 @@ func Documents(ctx context.Context, db *store.Store, place warehouse.Place) (Rep
 	if err != nil || len(replay.Findings) > 0 || check.next == check.start {
 		return replay, err
 	}
-	return replay, db.SaveCheckpoint(ctx, place, check.next)
+	if err := db.SaveCheckpoint(ctx, place, check.next); err != nil {
+		return replay, err
+	}
+	// If the ledger was restored since the replay, it has just been given a checkpoint of the history that it lost.
+	entries, err := db.Entries(ctx, replay.Head.Position-1, 1)
+	if err != nil || len(entries) == 0 || entries[0].Head != replay.Head {
+		return replay, errors.Join(err, db.SaveCheckpoint(ctx, place, store.Checkpoint{}))
+	}
+	return replay, nil
 }
 
 // Movements checks one level against its movements alone, which takes a fraction of the time.
@@ -68,7 +77,7 @@ func (c *levelCheck) run(ctx context.Context, db *store.Store) (Replay, error) {
 		if stored, found := rows[level.Address()].(warehouse.Level); found {
 			level = stored
 		}
-		return c.addMovements(ctx, reader)
+		return c.addMovements(ctx, reader, replay.Head)
 	})
 	if err != nil {
 		return Replay{}, err
@@ -90,9 +99,13 @@ func (c *levelCheck) run(ctx context.Context, db *store.Store) (Replay, error) {
 	return replay, nil
 }
 
-func (c *levelCheck) addMovements(ctx context.Context, reader *store.Reader) (err error) {
+func (c *levelCheck) addMovements(ctx context.Context, reader *store.Reader, head warehouse.Head) (err error) {
 	if c.start, err = reader.Checkpoint(ctx, c.place); err != nil {
 		return err
+	}
+	if c.start.Sequence > head.Sequence {
+		// It is of a lost history, and has yet to be taken back.
+		c.start = store.Checkpoint{}
 	}
 	c.moved, c.last = c.start.Quantities, c.start.Sequence
 	for m, err := range store.All(ctx, reader.Movements, store.MovementFilter{Place: c.place, After: c.start.Sequence}) {

@@ -44,6 +44,7 @@ func TestEachCallFailsInTurn(t *testing.T) {
 			w.do(w.nodes[1], w.oversell())
 			leader.task("plan").run()
 			w.wait(20 * time.Second)
+			w.do(w.nodes[1], w.oversell())
 		}
 		for _, task := range slices.Concat(w.nodes[0].tasks, leader.tasks) {
 			if task.role == "jobs" {
