@@ -144,7 +144,7 @@ func TestOneStreamMoreThanStatedIsRefused(t *testing.T) {
 			require.NoError(t, err)
 			if method == pb.FileService_ImportFile_FullMethodName {
 				// An import takes its turn once its options have come.
-				_ = stream.SendMsg(&pb.ImportFileRequest{Options: &pb.ImportOptions{Warehouse: "sz"}})
+				_ = stream.SendMsg(&pb.ImportFileRequest{Options: &pb.ImportOptions{Warehouse: "sz", AsOf: "now"}})
 			}
 			go func() { ended <- stream.RecvMsg(&pb.ReportResult{}) }()
 		}

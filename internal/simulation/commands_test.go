@@ -243,7 +243,7 @@ func (w *world) supplyKinds() []func() *request {
 		func() *request { return command(warehouse.NoteChecks{Checked: []warehouse.Callback{callback()}}) },
 		func() *request {
 			push := pick(w,
-				warehouse.Push{Figures: []warehouse.Figure{{Code: "1:1", Quantity: w.Int64N(9), Warehouses: []warehouse.Name{"ali"}}}},
+				warehouse.Push{Levels: []warehouse.PushedLevel{{Code: "1:1", Quantity: w.Int64N(9), Warehouses: []warehouse.Name{"ali"}}}},
 				warehouse.Push{Order: &warehouse.OrderNews{ID: w.id("so", 3), Step: pick(w, warehouse.StepShipped, warehouse.StepSucceeded, warehouse.StepDeclined)}})
 			push.Key = callback().Key
 			return command(warehouse.ApplyPushes{Pushes: []warehouse.Push{push}})
