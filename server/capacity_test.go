@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
@@ -117,6 +118,30 @@ func TestUnfinishedRequestsHoldOnlySoMuch(t *testing.T) {
 	overGRPC.awaitClosed(7)
 	requireServing(t, node)
 	node.Adjust("sz", "MUG", 1)
+}
+
+func TestUnfinishedRequestsThatShareAConnectionAreEachCounted(t *testing.T) {
+	t.Parallel()
+	donor, certFile, keyFile := loopbackCertificate(t)
+	node := servertest.Start(t, func(c *server.Config) { c.TLSCert, c.TLSKey = certFile, keyFile },
+		server.WithCapacity(func(c *server.Capacity) { c.UnfinishedBytes = 6 << 20 }))
+	post := func(body io.Reader) error {
+		response, err := donor.Client().Post(node.URL()+"/v1/reservations", "application/json", body)
+		if err == nil {
+			assert.Equal(t, 2, response.ProtoMajor)
+			err = response.Body.Close()
+		}
+		return err
+	}
+	require.NoError(t, post(strings.NewReader("{}")))
+	ended := make(chan error, 8)
+	for range cap(ended) {
+		body, sender := io.Pipe()
+		defer func() { _ = sender.Close() }()
+		go func() { _, _ = sender.Write(make([]byte, 1<<20)) }()
+		go func() { ended <- post(body) }()
+	}
+	require.Error(t, <-ended)
 }
 
 func TestARequestThatNeverComesIsGivenUpOn(t *testing.T) {

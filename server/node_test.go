@@ -141,7 +141,9 @@ func TestHealthAndReflectionNeedNoKey(t *testing.T) {
 
 // loopbackCertificate writes out httptest's certificate for the loopback address. The donor's client trusts it.
 func loopbackCertificate(t *testing.T) (donor *httptest.Server, certFile, keyFile string) {
-	donor = httptest.NewTLSServer(nil)
+	donor = httptest.NewUnstartedServer(nil)
+	donor.EnableHTTP2 = true
+	donor.StartTLS()
 	t.Cleanup(donor.Close)
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)

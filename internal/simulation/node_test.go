@@ -20,7 +20,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-var policy = warehouse.Policy{Grace: 10 * time.Second, HasShop: true, RefundLimit: "50", RefundsPerHour: 100}
+var policy = warehouse.Policy{Grace: 10 * time.Second, HasShop: true, RefundLimit: "50", RefundsPerHour: 1000}
 
 // node either serves clients or runs the leader's jobs, so that the model knows every command of a server's batch.
 // There are two of each, and no lease keeps the leaders from overlapping.
@@ -166,6 +166,7 @@ func (n *node) lead() {
 }
 
 func (a actor) tellShop(_ context.Context, errand warehouse.Errand) (int, error) {
+	a.role = "errand " + string(errand.Reservation)
 	return http.StatusOK, a.write("Send", func() error {
 		a.told[errand.Reservation] = append(a.told[errand.Reservation], errand.Step)
 		return nil

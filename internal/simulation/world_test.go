@@ -124,7 +124,13 @@ func (w *world) rest() {
 func (w *world) step() bool {
 	ready := slices.DeleteFunc(slices.Clone(w.waiting), func(g *gate) bool { return w.locked && (g.call == "Begin" || g.call == "SaveCursor") })
 	if len(ready) == 0 {
-		return false
+		// A job that is at no gate is pausing between its rounds.
+		pausing := slices.ContainsFunc(w.nodes, func(n *node) bool { return n.busy["jobs"] })
+		if pausing {
+			time.Sleep(100 * time.Millisecond)
+			w.rest()
+		}
+		return pausing
 	}
 	slices.SortFunc(ready, func(a, b *gate) int { return cmp.Compare(a.String(), b.String()) })
 	g := pick(w, ready...)
