@@ -179,7 +179,8 @@ func (w *world) inTurn(prepare, start func()) {
 		made := map[string]int{}
 		struck = false
 		w.fails = func(call string) bool {
-			if made[call]++; struck || made[call] <= failed[call] || made[call] > maxTurnsOfACall {
+			// A commit that lost a race is tried again at once, and its reply must still get its turn.
+			if made[call]++; struck && call != "the reply to Commit" || made[call] <= failed[call] || made[call] > maxTurnsOfACall {
 				return false
 			}
 			failed[call], struck = made[call], true
