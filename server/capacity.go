@@ -55,16 +55,16 @@ func (b *budget) take(amount, limit int64) bool {
 
 func (b *budget) give(amount int64) { b.used.Add(-amount) }
 
-type budgets struct{ calls, keyedStreams, keylessStreams, reflectionStreams budget }
+type budgets struct{ callBytes, keyedStreams, keylessStreams, reflectionStreams budget }
 
 // limitUnary sheds the calls that there is no memory for, before anything else is spent on them.
 func (s *Server) limitUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 	peers.Arrived(ctx)
 	weight := callOverhead + int64(proto.Size(request.(proto.Message)))
-	if !s.calls.take(weight, s.config.capacity.CallBytes) {
+	if !s.callBytes.take(weight, s.config.capacity.CallBytes) {
 		return nil, s.statusOf(info.FullMethod, errTooManyCalls)
 	}
-	defer s.calls.give(weight)
+	defer s.callBytes.give(weight)
 	return s.interceptUnary(ctx, request, info, handler)
 }
 
