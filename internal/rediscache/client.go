@@ -61,7 +61,7 @@ func pingCluster(ctx context.Context, cluster *redis.ClusterClient) error {
 		owners   = map[string]bool{}
 	)
 	err := cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
-		ranges, err := master.ClusterSlots(ctx).Result()
+		ranges, err := master.ClusterSlots(ctx).Result() //nolint:staticcheck // Its successor needs Redis 7.
 		if err != nil {
 			return err
 		}
