@@ -2,8 +2,10 @@ package console_test
 
 import (
 	"context"
+	"errors"
 	"html"
 	"io"
+	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
@@ -235,6 +237,33 @@ func TestACountShowsWhatItWouldChangeBeforeItDoes(t *testing.T) {
 	c.post("/console/sign-out", nil)
 	scan.Set("request_id", "2")
 	require.Regexp(t, `verdict bad.*signed out.*MUG`, c.post("/console/scan", scan).Body)
+}
+
+// upload sends a file to the import page, with names and values in turn.
+func (c client) upload(content string, typed ...string) string {
+	var body strings.Builder
+	form := multipart.NewWriter(&body)
+	typed = append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))
+	for i := 0; i < len(typed); i += 2 {
+		require.NoError(c.t, form.WriteField(typed[i], typed[i+1]))
+	}
+	file, err := form.CreateFormFile("file", "shelf.csv")
+	require.NoError(c.t, err)
+	_, err = io.WriteString(file, content)
+	require.NoError(c.t, errors.Join(err, form.Close()))
+	return html.UnescapeString(c.send(http.MethodPost, "/console/import", body.String(), "Content-Type", form.FormDataContentType()).Body)
+}
+
+func TestAdviceOnAFileNamesInputsAndCanBeFollowed(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	c := signIn(t, node, servertest.AdminKey)
+	require.Contains(t, c.upload("sku,quantity\nMUG,3\n"), "set “Warehouse”")
+	const shelves = "sku,warehouse,quantity\nMUG,top --sheet,1\nMUG,bottom --sheet,2\n"
+	refused := c.upload(shelves, "warehouse", "sz")
+	require.Regexp(t, `(?s)"\w+ --sheet".*set “Column of warehouses” to “None”.*<option value="-">None`, refused)
+	c.upload(shelves, "warehouse", "sz", "read", "shelf.csv", "settings.warehouse_column", "-", "apply", "true")
+	require.Equal(t, 3, node.Sellable("MUG"))
 }
 
 func TestAnInboundIsFoundByEitherNumber(t *testing.T) {

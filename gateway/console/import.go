@@ -129,11 +129,11 @@ func (v *visit) mapping(inputs url.Values, header []string, suspicious bool) (fi
 	if len(header) > 0 {
 		fields = append(fields,
 			typed("settings.sku_column", "Column of SKUs", columns...), typed("settings.quantity_column", "Column of quantities", columns...),
-			typed("settings.warehouse_column", "Column of warehouses", append([]option{{Value: "-", Label: "None"}}, columns...)...),
 			typed("settings.unit_cost_column", "Column of unit costs", columns...),
 		)
 	}
 	fields = append(fields,
+		typed("settings.warehouse_column", "Column of warehouses", append([]option{{Value: "-", Label: "None"}}, columns...)...),
 		typed("settings.decimal_mark", "Numbers", option{Value: ".", Text: "1,234.50"}, option{Value: ",", Text: "1.234,50"}),
 		input("settings.sheet", "Sheet", inputs.Get("settings.sheet")).half(), input("settings.layout", "Layout", inputs.Get("settings.layout")).half(),
 		checkbox("remember", "Remember this for the warehouse", inputs.Has("remember")),
