@@ -100,6 +100,9 @@ func TestCheckLinearizable(t *testing.T) {
 		"a sale is oversold":        {withFive(winners(at(2, enterSale, "z", 1, held).by("z"))), `"z"`},
 		"a sale stays sold out":     {withFive(winners(at(2, release, "a", 1, released), at(3, enterSale, "z", 1, soldOut))), `"z"`},
 		"a buyer wins twice":        {withFive([]call{at(1, enterSale, "a", 1, held).by("ann"), at(2, enterSale, "b", 1, held).by("ann")}), `"b"`},
+		"a gain with less than nothing on hand": {withFive([]call{
+			at(1, reserve, "a", 3, held), at(2, adjust, "b", -5, shows(-3, 3)), at(3, ship, "a", 3, shipped), at(4, adjust, "c", 1, shows(-2, 0)),
+		}), ""},
 		"a straggler": {withFive([]call{
 			at(1, reserve, "a", 3, held), at(3, reserve, "b", 3, short).since(2), at(4, release, "a", 3, released), at(5, lastRead, "", 0, shows(2, 3)),
 		}, hold("b", 3)), ""},

@@ -52,7 +52,7 @@ func (s shelf) refusals(c call) map[string]bool {
 	case commit, ship:
 		reasons["WRONG_STATE"] = !open
 	case adjust:
-		reasons["INSUFFICIENT_STOCK"] = -c.Units > s.Available+s.Reserved+s.Committed
+		reasons["INSUFFICIENT_STOCK"] = -c.Units > max(0, s.Available+s.Reserved+s.Committed)
 	}
 	maps.DeleteFunc(reasons, func(_ string, holds bool) bool { return !holds })
 	return reasons
