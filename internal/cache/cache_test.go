@@ -160,3 +160,11 @@ func TestRowsThatTheLogDoesNotNameAreNeverKept(t *testing.T) {
 	}
 	require.Equal(t, 2, s.loads)
 }
+
+func TestALongLoadPushesNothingOut(t *testing.T) {
+	s := newShop(t, 2)
+	s.requireName("a", "", 1)
+	_, err := cache.Ask(t.Context(), s.cache, s, warehouse.Caller{}, warehouse.ListStock{SKUs: []warehouse.Name{"1", "2", "3", "4", "5", "6"}})
+	require.NoError(t, err)
+	s.requireName("a", "", 0)
+}

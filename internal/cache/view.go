@@ -13,6 +13,9 @@ import (
 // The longest chain is alias, SKU, component, level, warehouse, and the rows of cost behind the level.
 const MaxRounds = 16
 
+// A larger load is a slice of some long work, whose rows would only push out those that sell.
+const maxKeptLoad = 4000
+
 // Loader reads rows from the database.
 type Loader interface {
 	Load(context.Context, []warehouse.Address) (map[warehouse.Address]warehouse.Row, error)
@@ -81,6 +84,9 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 }
 
 func (c *Cache) reserveSlots(addresses []warehouse.Address) map[warehouse.Address]*slot {
+	if len(addresses) > min(maxKeptLoad, c.rows.limit) {
+		return nil
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	slots := map[warehouse.Address]*slot{}

@@ -60,7 +60,7 @@ func init() {
 	bind[warehouse.Key]()
 	// With its quantities guarded too, a level that was edited behind our back is read again, not silently overwritten.
 	figures := []string{"version", "in_transit", "available", "reserved", "committed", "picking", "damaged"}
-	bind[warehouse.Level](figures...).mostlyChanges(append(figures, "shelf_time")...)
+	bind[warehouse.Level](figures...).mostlyChanges(append(figures, "shelf_time", "report_time")...)
 	bind[warehouse.Reservation]().mostlyChanges("state", "allocations", "paid", "expire_time", "due_time", "update_time")
 	bind[warehouse.Inbound]("version")
 	bind[warehouse.SupplierOrder]()
