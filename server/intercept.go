@@ -52,6 +52,7 @@ func (s *Server) interceptStream(service any, stream grpc.ServerStream, info *gr
 	if err != nil {
 		return err
 	}
+	defer s.observeStream(info.FullMethod)()
 	ctx, end := context.WithCancelCause(context.WithValue(stream.Context(), callerKey{}, who))
 	defer end(nil)
 	done := make(chan error, 1)

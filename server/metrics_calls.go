@@ -22,6 +22,7 @@ func (s *Server) observeCalls(orders *telemetry.Tally) middleware {
 	s.calls = s.metrics.NewCounterVec(prometheus.CounterOpts{
 		Name: "entrepot_calls_total", Help: "Unary calls, and any call that is refused for its key, by method and by OK or the reason of their refusal.",
 	}, []string{"method", "reason"})
+	s.openStreams = s.metrics.NewGaugeVec(prometheus.GaugeOpts{Name: "entrepot_streams", Help: "Open streams, by method."}, []string{"method"})
 	durations := s.metrics.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "entrepot_call_seconds", Help: "Time from a call's admission to its answer.", Buckets: latencyBuckets,
 	}, []string{"method"})
@@ -48,6 +49,13 @@ func (s *Server) observeCalls(orders *telemetry.Tally) middleware {
 func (s *Server) observeTurnedAway(method string, who caller, reason warehouse.Reason) {
 	s.calls.WithLabelValues(shortName(method), string(reason)).Inc()
 	s.log.Debug("a call was refused for its key", "method", shortName(method), "reason", reason, "key_id", who.ID)
+}
+
+// observeStream counts a stream as open until it has ended.
+func (s *Server) observeStream(method string) (ended func()) {
+	open := s.openStreams.WithLabelValues(shortName(method))
+	open.Inc()
+	return open.Dec
 }
 
 func shortName(method string) string { return method[strings.LastIndexByte(method, '/')+1:] }

@@ -23,8 +23,9 @@ type TelemetryConfig struct {
 
 type telemetryParts struct {
 	// metrics registers a feature's metrics with this node alone.
-	metrics promauto.Factory
-	calls   *prometheus.CounterVec
+	metrics     promauto.Factory
+	calls       *prometheus.CounterVec
+	openStreams *prometheus.GaugeVec
 	// cursors tell how far each follower has come, by the name that its lag is shown under.
 	cursors map[string]func(context.Context) (warehouse.Head, error)
 }

@@ -161,3 +161,18 @@ func TestTheFullestLogHoldsNoSecret(t *testing.T) {
 		require.NotContains(t, log.String(), secret)
 	}
 }
+
+func TestOpenStreamsAreCounted(t *testing.T) {
+	t.Parallel()
+	const open = `entrepot_streams{method="WatchMovements"}`
+	node := servertest.Start(t)
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	stream, err := pb.NewFeedServiceClient(node.GRPC).WatchMovements(ctx, &pb.WatchMovementsRequest{})
+	require.NoError(t, err)
+	_, err = stream.Recv()
+	require.NoError(t, err)
+	require.EqualValues(t, 1, scrapeMetrics(t, node)[open])
+	hangUp()
+	servertest.Eventually(t, "the stream has ended", func() bool { return scrapeMetrics(t, node)[open] == 0 })
+}

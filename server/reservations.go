@@ -26,7 +26,7 @@ func (s *Server) addReservations(context.Context) error {
 		"AmendReservation": storefront, "ExtendReservation": storefront,
 		"PickReservation": scanner, "UnpickReservation": scanner, "ShipReservation": scanner, "ReturnReservation": scanner,
 	})
-	s.every("free expired holds", expiryInterval, func(ctx context.Context) error { return expiry.Sweep(ctx, s.store.Reader, s.committer) })
+	s.every("free expired holds", expiryInterval, func(ctx context.Context) error { return expiry.Sweep(ctx, s.store, s.committer) })
 	return nil
 }
 
