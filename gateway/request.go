@@ -2,12 +2,14 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -92,17 +94,20 @@ type strictQuery struct{}
 func (strictQuery) Parse(message proto.Message, values url.Values, filter *utilities.DoubleArray) error {
 	fields := message.ProtoReflect().Descriptor().Fields()
 	for name, given := range values {
-		if fields.ByName(protoreflect.Name(name)) == nil && fields.ByJSONName(name) == nil {
+		field := cmp.Or(fields.ByName(protoreflect.Name(name)), fields.ByJSONName(name))
+		switch {
+		case field == nil:
 			return fmt.Errorf("unknown query parameter %.100q: check its spelling against /docs", name)
-		}
-		if slices.ContainsFunc(given, func(value string) bool { return !utf8.ValidString(value) }) {
+		case slices.ContainsFunc(given, func(value string) bool { return !utf8.ValidString(value) }):
 			return fmt.Errorf("query parameter %q is not UTF-8: percent-encode its UTF-8 bytes", name)
-		}
-		if len(given) == 1 && given[0] == "" && name != "skus" {
-			delete(values, name)
+		case len(given) > 1 && !field.IsList():
+			return fmt.Errorf("query parameter %q is given %d times: give it once", name, len(given))
+		case len(given) == 1 && given[0] == "" && name != "skus":
+		case new(runtime.DefaultQueryParser).Parse(message, url.Values{name: given}, filter) != nil:
+			return fmt.Errorf("query parameter %q is %.100q: %s", name, strings.Join(given, ","), wire.Advice(field))
 		}
 	}
-	return new(runtime.DefaultQueryParser).Parse(message, values, filter)
+	return nil
 }
 
 // jsonCodec reads a body whole, so that nothing after the message goes unnoticed, whatever its content type.

@@ -125,6 +125,8 @@ func TestCallbacksNeedAFreshSignatureAndAReadableBody(t *testing.T) {
 	require.Contains(t, us.send("INVALID", "m1", "stock.counted", `{}`), "stock.reported")
 	require.Contains(t, us.send("INVALID", "m2", "stock.reported", `{"create_skus": true}`), "create_skus")
 	require.Contains(t, us.post("m3", `{"type": "stock.reported", "timestamp": "yesterday", "data": {}}`).Body, "RFC 3339")
+	require.Contains(t, us.post("m3", `{"type": "stock.reported", "timestamp": 1700000000, "data": {}}`).Body, "RFC 3339")
+	require.Contains(t, us.post("m3", `{"type": 1, "data": {}}`).Body, "type is not text")
 	require.Equal(t, "INVALID", us.post("m4", "\xff\x00").Reason())
 	require.Len(t, callbacksByID(t, us.Node), 4)
 }

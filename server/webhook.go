@@ -95,12 +95,16 @@ func printable(raw []byte, limit int) string {
 func (d delivery) apply(ctx context.Context, body []byte) (*pb.ReceiveCallbackResponse, error) {
 	var message struct {
 		Type      string          `json:"type"`
-		Timestamp *time.Time      `json:"timestamp"`
+		Timestamp json.RawMessage `json:"timestamp"`
 		Data      json.RawMessage `json:"data"`
 	}
 	err := json.Unmarshal(body, &message)
 	d.envelope.Callback.Type = printable([]byte(message.Type), 128)
-	if _, isTime := errors.AsType[*time.ParseError](err); isTime || err == nil && message.Timestamp == nil {
+	if misfit, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped && misfit.Field == "type" {
+		return nil, warehouse.Refuse(warehouse.Invalid, "type is not text: use one of %v", slices.Sorted(maps.Keys(webhookTypes)))
+	}
+	var occurred *time.Time
+	if err == nil && (json.Unmarshal(message.Timestamp, &occurred) != nil || occurred == nil) {
 		return nil, warehouse.Refuse(warehouse.Invalid, `timestamp must say when it happened, in RFC 3339 with a time zone, such as "2026-11-11T00:00:00+08:00"`)
 	}
 	if err != nil || message.Data == nil {
@@ -110,7 +114,7 @@ func (d delivery) apply(ctx context.Context, body []byte) (*pb.ReceiveCallbackRe
 	if !known {
 		return nil, warehouse.Refuse(warehouse.Invalid, "type is %.50q: use one of %v", message.Type, slices.Sorted(maps.Keys(webhookTypes)))
 	}
-	d.time, d.data = timeOf(timestamppb.New(*message.Timestamp)), message.Data
+	d.time, d.data = timeOf(timestamppb.New(*occurred)), message.Data
 	return call(d, ctx)
 }
 
