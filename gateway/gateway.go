@@ -79,7 +79,7 @@ func New(ctx context.Context, conn grpc.ClientConnInterface, options Options) (h
 	for pattern, handler := range options.Routes {
 		mux.Handle(pattern, handler)
 	}
-	handler := withDirectRoutes(conn, mux)
+	handler := draining(withDirectRoutes(conn, mux))
 	if len(options.CORSOrigins) == 0 {
 		return handler, nil
 	}

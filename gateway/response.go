@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -83,6 +84,8 @@ func writeError(w http.ResponseWriter, err error) {
 	if httpCode == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	// With its length, a refusal is whole as soon as it is sent, though the request may still be draining.
+	w.Header()["Content-Length"] = []string{strconv.Itoa(len(text))}
 	writeJSON(w, httpCode, text)
 }
 

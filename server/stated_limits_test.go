@@ -84,6 +84,40 @@ func TestABodyThatIsTooLargeIsRefusedBeforeItIsSent(t *testing.T) {
 	}
 }
 
+func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	// It is more than the sockets' buffers hold.
+	body := strings.Repeat(" ", 24<<20)
+	for _, c := range []struct {
+		path, key string
+		status    int
+	}{
+		{"/v1/reservations", servertest.AdminKey, 413},
+		{"/v1/inbounds", servertest.AdminKey, 413},
+		{"/webhooks/1688", "", 413},
+		{"/v1/files:import?warehouse=sz&as_of=now", "wrong", 401},
+		{"/v1/files:import?wharehouse=sz", servertest.AdminKey, 400},
+		{"/v1/statements/2020-01/comparison", "wrong", 401},
+		{"/v2/files", servertest.AdminKey, 404},
+	} {
+		for _, length := range []int64{int64(len(body)), -1} {
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, node.URL()+c.path, strings.NewReader(body))
+			require.NoError(t, err)
+			request.ContentLength = length
+			request.Header.Set("Authorization", "Bearer "+c.key)
+			conn, err := net.Dial("tcp", request.Host)
+			require.NoError(t, err)
+			require.NoError(t, request.Write(conn), c.path)
+			response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+			require.NoError(t, err, c.path)
+			require.Equal(t, c.status, response.StatusCode, c.path)
+			require.NoError(t, response.Body.Close())
+			require.NoError(t, conn.Close())
+		}
+	}
+}
+
 func TestThereIsRoomForJustAsManyAsStated(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t, func(c *server.Config) { c.AllowPrivateAddresses = true })
