@@ -60,7 +60,16 @@ func (s catalogService) ListWarehouses(ctx context.Context, r *pb.ListWarehouses
 }
 
 func (s catalogService) DeleteWarehouse(ctx context.Context, r *pb.DeleteWarehouseRequest) (*emptypb.Empty, error) {
-	return submit(ctx, s.Server, r, warehouse.DeleteWarehouse{ID: warehouse.Name(r.GetId())}, showNothing)
+	command := warehouse.DeleteWarehouse{ID: warehouse.Name(r.GetId())}
+	// One that is not there is left to the command, which knows a repeat.
+	home, err := ask(ctx, s.Server, warehouse.GetWarehouse{ID: command.ID})
+	if err == nil {
+		command.Dependants, err = s.store.Dependants(ctx, home.ID)
+	}
+	if err != nil && warehouse.ReasonOf(err) != warehouse.NotFound {
+		return nil, err
+	}
+	return submit(ctx, s.Server, r, command, showNothing)
 }
 
 func showWarehouse(w warehouse.Warehouse) *pb.Warehouse {

@@ -171,10 +171,38 @@ func CheckWebhookSecret(field, secret string) error {
 	return nil
 }
 
-// DeleteWarehouse removes a warehouse that has never had a level.
+// DeleteWarehouse removes a warehouse that has never had a level, and that nothing names.
 type DeleteWarehouse struct {
 	Nothing
-	ID Name
+	ID         Name
+	Dependants Dependants `digest:"-"`
+}
+
+// Dependants are what a search has found to name a warehouse. A later one with the same id would inherit them.
+type Dependants struct {
+	Aliases []Alias
+	Keys    []Key
+	Counts  []ShelfCount
+}
+
+// check refuses the first that still stands.
+func (d Dependants) check(tx *Tx, id Name) error {
+	for _, found := range d.Aliases {
+		if alias, stands := get(tx, found); stands {
+			return Refuse(WrongState, "alias %q of %q holds in warehouse %q: take it off that SKU first", alias.Code, alias.SKU, id)
+		}
+	}
+	for _, found := range d.Keys {
+		if key, stands := get(tx, found); stands && key.RevokeTime == 0 {
+			return Refuse(WrongState, "key %q (%s) works in warehouse %q: revoke it first", key.ID, key.Name, id)
+		}
+	}
+	for _, found := range d.Counts {
+		if count, stands := get(tx, found); stands && count.State == CountOpen {
+			return Refuse(WrongState, "count %q is open in warehouse %q: discard it first", count.Reference, id)
+		}
+	}
+	return nil
 }
 
 // Decide implements Command.
@@ -186,7 +214,7 @@ func (c DeleteWarehouse) Decide(tx *Tx) error {
 	if row.Used {
 		return Refuse(WrongState, "warehouse %q has levels, which the ledger must keep: set paused instead", row.ID)
 	}
-	shop := tx.shop()
+	shop, err := tx.shop(), c.Dependants.check(tx, row.ID)
 	for _, id := range shop.Channels {
 		if channel, _ := get(tx, Channel{ID: id}); slices.Contains(channel.Warehouses, row.ID) {
 			err = Refuse(WrongState, "channel %q sells from warehouse %q: take it out of the channel first", id, row.ID)

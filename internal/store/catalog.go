@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -16,6 +17,15 @@ import (
 // Warehouses lists the warehouses of one kind, or of all.
 func (r *Reader) Warehouses(ctx context.Context, kind warehouse.Kind, page Page) (Listing[warehouse.Warehouse], error) {
 	return byKey[warehouse.Warehouse](ctx, r.client.Site.Query().Where(equal(site.FieldKind, kind)), page)
+}
+
+// Dependants finds a few of each kind of row that names a warehouse, given in its stored spelling.
+func (r *Reader) Dependants(ctx context.Context, id warehouse.Name) (warehouse.Dependants, error) {
+	few := Page{Size: 10}
+	aliases, aliasErr := byKey[warehouse.Alias](ctx, r.client.Alias.Query().Where(equal(alias.FieldWarehouse, id)), few)
+	keys, keyErr := byKey[warehouse.Key](ctx, r.client.APIKey.Query().Where(equal(apikey.FieldWarehouse, id), apikey.RevokeTime(0)), few)
+	counts, countErr := r.Counts(ctx, CountFilter{Warehouse: id, State: warehouse.CountOpen}, few)
+	return warehouse.Dependants{Aliases: aliases.Rows, Keys: keys.Rows, Counts: counts.Rows}, cmp.Or(aliasErr, keyErr, countErr)
 }
 
 // Channels lists the channels.
