@@ -125,7 +125,7 @@ func register[C any](
 }
 
 func (s *Server) newGRPCServer() (*grpc.Server, *health.Server) {
-	options := append([]grpc.ServerOption{
+	options := []grpc.ServerOption{
 		grpc.InTapHandle(expectCall), grpc.UnaryInterceptor(s.limitUnary), grpc.StreamInterceptor(s.limitStream),
 		grpc.ConnectionTimeout(greetingTimeout), grpc.MaxHeaderListSize(maxMetadataBytes),
 		grpc.MaxRecvMsgSize(gateway.MaxRequestBytes), grpc.MaxConcurrentStreams(maxStreamsPerConnection),
@@ -133,7 +133,7 @@ func (s *Server) newGRPCServer() (*grpc.Server, *health.Server) {
 		// Scanners roam between access points, so they may ping often, and one that has gone is noticed within a minute.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second, MaxConnectionIdle: idleTimeout}),
-	}, s.grpcOptions...)
+	}
 	if s.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
 	}

@@ -48,13 +48,12 @@ type Server struct {
 	console *console.Console
 
 	// Features add to these before the node starts to serve.
-	services    []service
-	rights      map[string]rights
-	middleware  []middleware
-	grpcOptions []grpc.ServerOption
-	routes      map[string]http.Handler
-	followers   follower.Handlers
-	jobs        []job
+	services   []service
+	rights     map[string]rights
+	middleware []middleware
+	routes     map[string]http.Handler
+	followers  follower.Handlers
+	jobs       []job
 
 	listeners
 	budgets

@@ -10,13 +10,11 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// memoryLog is a ledger's log and cursors. Its call number failAt fails, counting from 1.
+// memoryLog is a ledger's log. Its call number failAt fails, counting from 1.
 type memoryLog struct {
 	head          warehouse.Head
 	entries       []warehouse.Entry
-	cursors       map[string]warehouse.Head
 	calls, failAt int
-	saves         int
 }
 
 var errBroken = errors.New("broken")
@@ -37,9 +35,7 @@ func (l *memoryLog) grow(count int, now warehouse.Time) *memoryLog {
 	return l
 }
 
-func newLog(count int) *memoryLog {
-	return (&memoryLog{cursors: map[string]warehouse.Head{}}).grow(count, 1)
-}
+func newLog(count int) *memoryLog { return new(memoryLog).grow(count, 1) }
 
 func (l *memoryLog) Head(context.Context) (warehouse.Head, error) { return l.head, l.fault() }
 
@@ -50,19 +46,6 @@ func (l *memoryLog) Entries(_ context.Context, after int64, limit int) (entries 
 		}
 	}
 	return entries, l.fault()
-}
-
-func (l *memoryLog) Cursor(_ context.Context, name string) (warehouse.Head, bool, error) {
-	cursor, found := l.cursors[name]
-	return cursor, found, l.fault()
-}
-
-func (l *memoryLog) SaveCursor(_ context.Context, name string, cursor warehouse.Head) error {
-	err := l.fault()
-	if err == nil {
-		l.cursors[name], l.saves = cursor, l.saves+1
-	}
-	return err
 }
 
 // recorder notes what it is given. It fails when its log says so.
@@ -131,27 +114,6 @@ func TestALogThatDoesNotLeadOnIsNoticed(t *testing.T) {
 			require.Equal(t, [][2]warehouse.Head{{lost, rebuiltAt}}, handler.rebuilds)
 			require.Equal(t, log.entries[len(log.entries)-1:], handler.seen)
 		})
-	}
-}
-
-func TestADurableFollowerStartsAtTheHeadAndMissesNothing(t *testing.T) {
-	const calls = 5 // The cursor, the head, the entries, the handler and the save.
-	for failAt := 1; failAt <= calls; failAt++ {
-		log := newLog(3)
-		handler := &recorder{log: log}
-		poll := func() error { return PollDurably(t.Context(), log, "feed", handler) }
-		require.NoError(t, poll())
-		log.grow(2, 1)
-		log.calls, log.failAt = 0, failAt
-		require.ErrorIs(t, poll(), errBroken)
-		require.NoError(t, poll())
-		require.NoError(t, poll())
-		want := log.entries[3:]
-		if failAt == calls {
-			want = append(want, want...)
-		}
-		require.Equal(t, want, handler.seen)
-		require.Equal(t, 2, log.saves, "an idle follower writes nothing")
 	}
 }
 
