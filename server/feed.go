@@ -35,9 +35,9 @@ func (s *Server) addFeed(context.Context) error {
 	service := feedService{Server: s, streams: make(chan struct{}, maxMovementStreams)}
 	// A subscription's URL often is a credential, so even reading one takes an admin.
 	register(s, &pb.FeedService_ServiceDesc, service, pb.NewFeedServiceClient, pb.RegisterFeedServiceHandlerClient, map[string]rights{
-		"WatchMovements": reader, "CreateSubscription": admin, "GetSubscription": admin, "ListSubscriptions": admin,
+		"WatchMovements": reader, "CreateSubscription": admin, "GetSubscription": reader, "ListSubscriptions": reader,
 		"PauseSubscription": admin, "ResumeSubscription": admin, "DeleteSubscription": admin,
-		"ListDeliveries": admin, "ReplayDeliveries": admin,
+		"ListDeliveries": reader, "ReplayDeliveries": admin,
 	})
 	s.addDeliveries()
 	return s.addKafka()

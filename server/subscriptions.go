@@ -61,14 +61,14 @@ func subscriptionNamed(id string) warehouse.GetSubscription {
 }
 
 func (s feedService) GetSubscription(ctx context.Context, r *pb.GetSubscriptionRequest) (*pb.Subscription, error) {
-	return read(ctx, s.Server, subscriptionNamed(r.GetId()), showSubscription)
+	return read(ctx, s.Server, subscriptionNamed(r.GetId()), subscriptionViewOf(ctx))
 }
 
 func (s feedService) ListSubscriptions(ctx context.Context, r *pb.ListSubscriptionsRequest) (*pb.ListSubscriptionsResponse, error) {
 	rows, next, err := list(r, func(page store.Page) (store.Listing[warehouse.Subscription], error) {
 		return s.store.Subscriptions(ctx, page)
 	})
-	return &pb.ListSubscriptionsResponse{Subscriptions: each(rows, showSubscription), NextPageToken: next}, err
+	return &pb.ListSubscriptionsResponse{Subscriptions: each(rows, subscriptionViewOf(ctx)), NextPageToken: next}, err
 }
 
 func (s feedService) PauseSubscription(ctx context.Context, r *pb.PauseSubscriptionRequest) (*pb.Subscription, error) {
@@ -124,6 +124,18 @@ func showSubscription(subscription warehouse.Subscription) *pb.Subscription {
 	return &pb.Subscription{
 		Id: string(subscription.ID), Url: address.Redacted(), Events: each(subscription.Events, showEventKind),
 		Paused: subscription.Paused, PauseReason: subscription.PauseReason, CreateTime: showTime(subscription.CreateTime),
+	}
+}
+
+// subscriptionViewOf shows a reader only the host of a URL, whose other parts may hold a credential.
+func subscriptionViewOf(ctx context.Context) func(warehouse.Subscription) *pb.Subscription {
+	if callerOf(ctx).Role == warehouse.Admin {
+		return showSubscription
+	}
+	return func(subscription warehouse.Subscription) *pb.Subscription {
+		address, _ := url.Parse(subscription.URL)
+		subscription.URL = (&url.URL{Scheme: address.Scheme, Host: address.Host}).String()
+		return showSubscription(subscription)
 	}
 }
 

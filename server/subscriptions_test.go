@@ -201,7 +201,7 @@ func TestSubscriptionsAreManagedByAdminsAndShowTheirSecretOnce(t *testing.T) {
 		require.Contains(t, shown, made.GetId())
 		require.NotContains(t, shown, "whsec_")
 		require.NotContains(t, shown, "hunter2")
-		require.Equal(t, "FORBIDDEN", node.HTTP("GET", path, "", "Authorization", "Bearer "+node.NewKey(pb.Key_READER, "")).Reason())
+		require.Equal(t, "FORBIDDEN", node.HTTP("GET", path, "", "Authorization", "Bearer "+node.NewKey(pb.Key_STOREFRONT, "")).Reason())
 	}
 	for _, bad := range []*pb.CreateSubscriptionRequest{
 		{}, {Url: "hook"}, {Url: listener.URL + "/" + strings.Repeat("a", 2000)}, {Url: listener.URL, Events: []pb.Subscription_Event{0}},
@@ -231,4 +231,20 @@ func TestPrivateEndpointsAreRefusedWhenSubscribedAndWhenDialled(t *testing.T) {
 	require.Contains(t, failure, "private")
 	require.NotContains(t, failure, "hunter2")
 	require.Empty(t, endpoint.calls)
+}
+
+func TestAReaderSeesOnlyTheHostOfASubscription(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t, func(c *server.Config) { c.AllowPrivateAddresses = true })
+	address := strings.Replace(node.URL(), "//", "//s3cret@", 1) + "/s3cret?token=s3cret"
+	id := servertest.Call(t, pb.NewFeedServiceClient(node.GRPC).CreateSubscription, &pb.CreateSubscriptionRequest{Url: address}).GetId()
+	reader := "Bearer " + node.NewKey(pb.Key_READER, "")
+	for _, path := range []string{"/v1/subscriptions", "/v1/subscriptions/" + id} {
+		require.Contains(t, node.HTTP("GET", path, "").Body, address)
+		shown := node.HTTP("GET", path, "", "Authorization", reader).Body
+		require.Contains(t, shown, node.URL())
+		require.NotContains(t, shown, "s3cret")
+	}
+	require.Empty(t, node.HTTP("GET", "/v1/subscriptions/"+id+"/deliveries", "", "Authorization", reader).Reason())
+	require.Equal(t, "FORBIDDEN", node.HTTP("POST", "/v1/subscriptions/"+id+":pause", "", "Authorization", reader).Reason())
 }
