@@ -18,8 +18,8 @@ const (
 	stepInterval = 250 * time.Millisecond
 )
 
-// CompensationConfig says when oversold orders are cancelled, and who is told.
-type CompensationConfig struct {
+// compensationConfig says when oversold orders are cancelled, and who is told.
+type compensationConfig struct {
 	ShopURL            string        `name:"shop-url" placeholder:"URL" help:"Where the steps of a compensation are sent. Without it, every compensation waits for a person."`
 	ShopSecret         string        `placeholder:"whsec_…" help:"The Standard Webhooks secret that signs those steps."`
 	OversoldGrace      time.Duration `default:"2h" help:"How long a shortfall may last before orders are moved or cancelled, unless its warehouse says otherwise."`
@@ -27,7 +27,7 @@ type CompensationConfig struct {
 	AutoRefundsPerHour int64         `default:"500" help:"Past this many refunds in an hour, paid orders wait for a person."`
 }
 
-func (c CompensationConfig) policy() (warehouse.Policy, error) {
+func (c compensationConfig) policy() (warehouse.Policy, error) {
 	limit, err := warehouse.Money(c.AutoRefundLimit).Checked("--auto-refund-limit")
 	if c.OversoldGrace < 0 || c.AutoRefundsPerHour < 0 {
 		err = errors.New("--oversold-grace and --auto-refunds-per-hour cannot be negative")

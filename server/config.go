@@ -17,15 +17,15 @@ type Config struct {
 
 	AllowPrivateAddresses bool `help:"Let the URLs of stock files and subscriptions point at private and loopback addresses."`
 
-	SyncConfig         `embed:"" group:"Stock from outside"`
-	SupplierConfig     `embed:"" group:"Stock from outside"`
-	RedisConfig        `embed:"" group:"Redis and rate limits"`
-	RateLimitConfig    `embed:"" group:"Redis and rate limits"`
-	KafkaConfig        `embed:"" group:"Change feed"`
-	FeedConfig         `embed:"" group:"Change feed"`
-	ReconcilerConfig   `embed:"" group:"Recovery"`
-	CompensationConfig `embed:"" group:"Recovery"`
-	TelemetryConfig    `embed:"" group:"Telemetry"`
+	syncConfig         `embed:"" group:"Stock from outside"`
+	supplierConfig     `embed:"" group:"Stock from outside"`
+	redisConfig        `embed:"" group:"Redis and rate limits"`
+	rateLimitConfig    `embed:"" group:"Redis and rate limits"`
+	kafkaConfig        `embed:"" group:"Change feed"`
+	feedConfig         `embed:"" group:"Change feed"`
+	reconcilerConfig   `embed:"" group:"Recovery"`
+	compensationConfig `embed:"" group:"Recovery"`
+	telemetryConfig    `embed:"" group:"Telemetry"`
 
 	// Log is slog's default logger if nil.
 	Log *slog.Logger `kong:"-"`

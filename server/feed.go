@@ -19,8 +19,8 @@ const (
 	maxMovementStreams = 256
 )
 
-// FeedConfig says where changes are published.
-type FeedConfig struct {
+// feedConfig says where changes are published.
+type feedConfig struct {
 	KafkaTopic     string          `default:"entrepot.changes" help:"The topic that movements and incidents are published to."`
 	WebhookRetries []time.Duration `default:"5s,5m,30m,2h,5h,10h,14h,20h,24h" help:"The pause before each further attempt at a subscription's webhook."`
 }

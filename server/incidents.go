@@ -20,8 +20,8 @@ const (
 	longestWindow  = time.Minute
 )
 
-// ReconcilerConfig says how the ledger is checked, and where the shop's events come from.
-type ReconcilerConfig struct {
+// reconcilerConfig says how the ledger is checked, and where the shop's events come from.
+type reconcilerConfig struct {
 	ReconcileWindow time.Duration `default:"5s" help:"The length of the reconciler's windows, and how late a shop's event may be."`
 	NoReconciler    bool          `help:"Check nothing and raise no incidents. Give it to every node or to none."`
 	EventsTopic     string        `placeholder:"TOPIC" help:"A Kafka topic, on the brokers of --kafka, that holds the shop's events as JSON."`

@@ -14,8 +14,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 )
 
-// KafkaConfig says how the brokers are reached, for publishing and for reading alike.
-type KafkaConfig struct {
+// kafkaConfig says how the brokers are reached, for publishing and for reading alike.
+type kafkaConfig struct {
 	Kafka         []string `placeholder:"HOST:PORT" help:"Kafka brokers. Every movement and incident is published to them."`
 	KafkaTLS      bool     `name:"kafka-tls" help:"Reach the brokers over TLS. --kafka-ca and --kafka-cert imply it."`
 	KafkaCA       string   `name:"kafka-ca" placeholder:"FILE" help:"PEM certificates that vouch for the brokers, in place of the system's."`
@@ -27,7 +27,7 @@ type KafkaConfig struct {
 }
 
 // kafkaOptions returns what every Kafka client of the node has in common.
-func (c KafkaConfig) kafkaOptions() ([]kgo.Opt, error) {
+func (c kafkaConfig) kafkaOptions() ([]kgo.Opt, error) {
 	// Closing a client would wait for a last push of its metrics.
 	options := []kgo.Opt{kgo.SeedBrokers(c.Kafka...), kgo.ClientID("entrepot"), kgo.DisableClientMetrics()}
 	if err := kgo.ValidateOpts(options...); err != nil {
@@ -50,7 +50,7 @@ func (c KafkaConfig) kafkaOptions() ([]kgo.Opt, error) {
 	return options, nil
 }
 
-func (c KafkaConfig) kafkaTLS() (*tls.Config, error) {
+func (c kafkaConfig) kafkaTLS() (*tls.Config, error) {
 	secure := &tls.Config{MinVersion: tls.VersionTLS12}
 	if c.KafkaCA != "" {
 		authorities, err := os.ReadFile(c.KafkaCA)
@@ -71,7 +71,7 @@ func (c KafkaConfig) kafkaTLS() (*tls.Config, error) {
 	return secure, nil
 }
 
-func (c KafkaConfig) kafkaMechanism() (sasl.Mechanism, error) {
+func (c kafkaConfig) kafkaMechanism() (sasl.Mechanism, error) {
 	if c.KafkaSASL == "" || c.KafkaUser == "" || c.KafkaPassword == "" {
 		return nil, errors.New("--kafka-sasl, --kafka-user and --kafka-password go together: give all three")
 	}

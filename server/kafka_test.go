@@ -21,7 +21,7 @@ const kafkaPassword = "s3cret"
 
 // startGuardedBroker starts one that wants TLS, a client's certificate and SASL. It returns the settings that get
 // past the first two, and a client that is signed in.
-func startGuardedBroker(t *testing.T, mechanism string) (server.KafkaConfig, *kgo.Client) {
+func startGuardedBroker(t *testing.T, mechanism string) (func(*server.Config), *kgo.Client) {
 	donor, certFile, keyFile := loopbackCertificate(t)
 	cluster, err := kfake.NewCluster(
 		kfake.NumBrokers(1), kfake.SeedTopics(1, feedTopic, "orders"),
@@ -39,7 +39,9 @@ func startGuardedBroker(t *testing.T, mechanism string) (server.KafkaConfig, *kg
 	)
 	require.NoError(t, err)
 	t.Cleanup(shop.Close)
-	return server.KafkaConfig{Kafka: cluster.ListenAddrs(), KafkaCA: certFile, KafkaCert: certFile, KafkaKey: keyFile}, shop
+	return func(c *server.Config) {
+		c.Kafka, c.KafkaCA, c.KafkaCert, c.KafkaKey = cluster.ListenAddrs(), certFile, certFile, keyFile
+	}, shop
 }
 
 func TestKafkaIsWrittenAndReadOverTLSAndSASL(t *testing.T) {
@@ -48,8 +50,10 @@ func TestKafkaIsWrittenAndReadOverTLSAndSASL(t *testing.T) {
 		t.Run(mechanism, func(t *testing.T) {
 			t.Parallel()
 			brokers, shop := startGuardedBroker(t, mechanism)
-			brokers.KafkaSASL, brokers.KafkaUser, brokers.KafkaPassword = strings.ToLower(mechanism), "entrepot", kafkaPassword
-			n := startReconciled(t, func(c *server.Config) { c.KafkaConfig, c.EventsTopic = brokers, "orders" })
+			n := startReconciled(t, func(c *server.Config) {
+				brokers(c)
+				c.KafkaSASL, c.KafkaUser, c.KafkaPassword, c.EventsTopic = strings.ToLower(mechanism), "entrepot", kafkaPassword, "orders"
+			})
 			n.Adjust("sz", "MUG", 5)
 			published := shop.PollRecords(feedContext(t), 1)
 			require.NoError(t, published.Err())
@@ -78,25 +82,27 @@ func (w *logWatch) Write(line []byte) (int, error) {
 func TestABrokerThatCannotBeTrustedIsLoggedWithTheCause(t *testing.T) {
 	t.Parallel()
 	brokers, _ := startGuardedBroker(t, "PLAIN")
-	brokers.KafkaCA = ""
 	log := &logWatch{text: "failed to verify certificate"}
-	n := servertest.Start(t, func(c *server.Config) { c.KafkaConfig, c.Log = brokers, slog.New(slog.NewTextHandler(log, nil)) })
+	n := servertest.Start(t, brokers, func(c *server.Config) { c.KafkaCA, c.Log = "", slog.New(slog.NewTextHandler(log, nil)) })
 	n.Warehouses().Adjust("sz", "MUG", 5)
 	servertest.Eventually(t, "the cause is logged", log.seen.Load)
 }
 
 func TestBadKafkaSettingsAreNamedWithoutThePassword(t *testing.T) {
 	t.Parallel()
-	config := servertest.Start(t).Config
+	defaults := servertest.Start(t).Config
 	_, certFile, keyFile := loopbackCertificate(t)
-	for cause, settings := range map[string]server.KafkaConfig{
-		"give all three":     {KafkaUser: "entrepot", KafkaPassword: kafkaPassword},
-		"use PLAIN":          {KafkaSASL: "GSSAPI", KafkaUser: "entrepot", KafkaPassword: kafkaPassword},
-		"cannot be read":     {KafkaCA: certFile + ".missing"},
-		"no PEM certificate": {KafkaCA: keyFile},
-		"and its key":        {KafkaCert: certFile},
+	for cause, spoil := range map[string]func(*server.Config){
+		"give all three": func(c *server.Config) { c.KafkaUser, c.KafkaPassword = "entrepot", kafkaPassword },
+		"use PLAIN": func(c *server.Config) {
+			c.KafkaSASL, c.KafkaUser, c.KafkaPassword = "GSSAPI", "entrepot", kafkaPassword
+		},
+		"cannot be read":     func(c *server.Config) { c.KafkaCA = certFile + ".missing" },
+		"no PEM certificate": func(c *server.Config) { c.KafkaCA = keyFile },
+		"and its key":        func(c *server.Config) { c.KafkaCert = certFile },
 	} {
-		config.KafkaConfig = settings
+		config := defaults
+		spoil(&config)
 		config.Kafka = []string{"127.0.0.1:1"}
 		_, err := server.Start(t.Context(), config)
 		require.ErrorContains(t, err, cause)

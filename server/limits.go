@@ -16,8 +16,8 @@ import (
 
 const slowestRateLimit, fastestRateLimit = 0.001, 1_000_000
 
-// RateLimitConfig says how often keys and buyers may call.
-type RateLimitConfig struct {
+// rateLimitConfig says how often keys and buyers may call.
+type rateLimitConfig struct {
 	KeyRateLimit   float64 `placeholder:"N" help:"The calls a second that each key may make, other than an ADMIN key. No limit by default."`
 	BuyerRateLimit float64 `placeholder:"N" help:"The orders a second that each buyer may place, such as 0.5. No limit by default."`
 }
@@ -49,7 +49,7 @@ func limitedBuyer(_ context.Context, request any) string {
 	return ""
 }
 
-func (c RateLimitConfig) rateLimits() (limits rateLimits, _ error) {
+func (c rateLimitConfig) rateLimits() (limits rateLimits, _ error) {
 	// The buyer comes first, so that one who is refused does not use up the key that all buyers share.
 	for _, limit := range (rateLimits{
 		{kind: "buyer", rate: ratelimit.Rate(c.BuyerRateLimit), who: limitedBuyer},

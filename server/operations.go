@@ -14,8 +14,8 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// TelemetryConfig says who may see what a node records about itself.
-type TelemetryConfig struct {
+// telemetryConfig says who may see what a node records about itself.
+type telemetryConfig struct {
 	PublicMetrics bool    `help:"Serve /metrics without a key."`
 	OTLPEndpoint  string  `name:"otlp-endpoint" placeholder:"URL" help:"An OpenTelemetry collector's gRPC address, such as http://localhost:4317. Without it, nothing is traced."`
 	TraceShare    float64 `default:"0.01" help:"The share of calls that are traced, from 0 to 1. A caller's traceparent overrides it."`

@@ -25,8 +25,8 @@ const (
 	gateWarmInterval    = time.Second
 )
 
-// RedisConfig holds the settings of Redis, which is optional.
-type RedisConfig struct {
+// redisConfig holds the settings of Redis, which is optional.
+type redisConfig struct {
 	Redis        string        `placeholder:"URL" help:"Keep display figures, sale gates and shared rate limits in redis://…, redis+sentinel://… or redis+cluster://…"`
 	RedisTimeout time.Duration `default:"100ms" help:"The longest that an order waits for Redis before the node goes on without it."`
 }

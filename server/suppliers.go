@@ -15,8 +15,8 @@ import (
 
 const pushInterval = 200 * time.Millisecond
 
-// SupplierConfig holds the settings for messages from suppliers.
-type SupplierConfig struct {
+// supplierConfig holds the settings for messages from suppliers.
+type supplierConfig struct {
 	Ali1688Secret string `name:"ali1688-secret" env:"ENTREPOT_ALI1688_SECRET" placeholder:"SECRET" help:"The secret of the 1688 app that pushes to /webhooks/1688."`
 }
 

@@ -22,8 +22,8 @@ const (
 	maxSourceBytes  = 255
 )
 
-// SyncConfig holds the settings for fetching stock files.
-type SyncConfig struct {
+// syncConfig holds the settings for fetching stock files.
+type syncConfig struct {
 	SyncRoot string `placeholder:"FOLDER" help:"The folder under which warehouses' drop folders lie. Without it, files are fetched from URLs only."`
 }
 
