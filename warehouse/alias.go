@@ -4,7 +4,7 @@ import "cmp"
 
 const maxAliases = 1000
 
-var aliases = Table{Name: "aliases", Watched: true}
+var aliases = watchedTable("aliases")
 
 // Alias is another code for a SKU. It holds in one warehouse or, without one, everywhere.
 type Alias struct {

@@ -2,7 +2,7 @@ package warehouse
 
 import "cmp"
 
-var barredBuyers = Table{Name: "barred_buyers"}
+var barredBuyers = &Table{Name: "barred_buyers"}
 
 // BarredBuyer is a buyer whom every sale refuses more units.
 type BarredBuyer struct {

@@ -2,7 +2,7 @@ package warehouse
 
 import "slices"
 
-var orderCosts = Table{Name: "order_costs"}
+var orderCosts = &Table{Name: "order_costs"}
 
 // OrderCost is the layers that an order has shipped, and the costs that were added to it.
 // Its layers are never updated for a later cost: their lots say what they are worth by now.

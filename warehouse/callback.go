@@ -27,7 +27,7 @@ const (
 	CheckFailed Check = "FAILED"
 )
 
-var callbacks = Table{Name: "callbacks"}
+var callbacks = &Table{Name: "callbacks"}
 
 // Callback is a signed message from a supplier or 3PL.
 type Callback struct {

@@ -7,7 +7,7 @@ import (
 
 const maxChannels = 1000
 
-var channels = Table{Name: "channels", Watched: true}
+var channels = watchedTable("channels")
 
 // Channel is a storefront that sells from some warehouses only.
 type Channel struct {

@@ -43,7 +43,7 @@ type Envelope struct {
 	Callback *Callback
 }
 
-var requests = Table{Name: "requests"}
+var requests = &Table{Name: "requests"}
 
 // Request remembers a request id, so that a repeat is recognised.
 type Request struct {

@@ -29,8 +29,8 @@ type Policy struct {
 }
 
 var (
-	compensations = Table{Name: "compensations"}
-	refundCounts  = Table{Name: "refund_counts"}
+	compensations = &Table{Name: "compensations"}
+	refundCounts  = &Table{Name: "refund_counts"}
 )
 
 // Compensation cancels one oversold order. It is stored under the order's id, so there can be no second one.

@@ -33,7 +33,7 @@ type CostTerms struct {
 	Spread      Spread   `json:"spread"`
 }
 
-var costs = Table{Name: "costs"}
+var costs = &Table{Name: "costs"}
 
 // Cost is a later cost or, if negative, a credit. Value is its amount in the books' currency.
 type Cost struct {

@@ -118,7 +118,7 @@ type StatementLine struct {
 	Figures Figures
 }
 
-var periods = Table{Name: "periods"}
+var periods = &Table{Name: "periods"}
 
 // Period is the figures of one level in a month that is over. It is written once, with the level's first entry of
 // NextMonth, and its closing balance stands for the months between.

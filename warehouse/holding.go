@@ -12,7 +12,7 @@ const (
 	maxNamedDebts = 100
 )
 
-var holdings = Table{Name: "holdings", Watched: true}
+var holdings = watchedTable("holdings")
 
 // Holding is the books of one level. It is a row apart from the level, so that reserving neither reads nor writes it.
 type Holding struct {

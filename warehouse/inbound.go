@@ -16,7 +16,7 @@ const (
 	InboundClosed   InboundState = "CLOSED"
 )
 
-var inbounds = Table{Name: "inbounds"}
+var inbounds = &Table{Name: "inbounds"}
 
 // Inbound is units on their way to a warehouse: a purchase or, with FromWarehouse, a transfer.
 type Inbound struct {

@@ -58,8 +58,8 @@ func (f Fault) Key() string {
 func (f Fault) freezes() bool { return f.Kind == LedgerMismatch && f.Reference == "" }
 
 var (
-	incidents = Table{Name: "incidents", Watched: true}
-	alarms    = Table{Name: "alarms"}
+	incidents = watchedTable("incidents")
+	alarms    = &Table{Name: "alarms"}
 )
 
 // Incident is a fault from when it is first seen until it is gone.

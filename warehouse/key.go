@@ -13,7 +13,7 @@ const (
 	Scanner    Role = "SCANNER"
 )
 
-var keys = Table{Name: "api_keys", Watched: true}
+var keys = watchedTable("api_keys")
 
 // Key lets a caller in. Only a hash of its secret is kept.
 type Key struct {

@@ -8,7 +8,7 @@ import (
 // A holding keeps at most three times this many layers of its shelf in its own row.
 const layersInPage = 50
 
-var layerPages = Table{Name: "layer_pages"}
+var layerPages = &Table{Name: "layer_pages"}
 
 // LayerPage is layers from the middle of a deep shelf. Units leave at one end of a shelf and arrive at the other, so
 // neither reads or writes the pages between.

@@ -96,9 +96,9 @@ type Entry struct {
 // Changed returns the addresses of the watched rows that changed.
 func (e Entry) Changed() []Address {
 	var addresses []Address
-	for table, keys := range e.Changes {
-		for _, key := range keys {
-			addresses = append(addresses, Address{Table{Name: table, Watched: true}, key})
+	for name, table := range watchedTables {
+		for _, key := range e.Changes[name] {
+			addresses = append(addresses, Address{table, key})
 		}
 	}
 	return addresses

@@ -79,7 +79,7 @@ func PlaceOf(key string) Place {
 	return Place{Name(sku), Name(warehouse)}
 }
 
-var levels = Table{Name: "levels", Watched: true}
+var levels = watchedTable("levels")
 
 // Level is the stock of one place. Its quantities are the sum of its movements.
 type Level struct {

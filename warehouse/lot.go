@@ -7,7 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-var lots = Table{Name: "lots"}
+var lots = &Table{Name: "lots"}
 
 // Lot is the units of one line of an inbound: what they cost, and which warehouse answers for each.
 // It does not list shipments. Units that a warehouse has neither lost nor holds are the ones that it sold.

@@ -38,7 +38,7 @@ type ReportLine struct {
 	Row int `digest:"-"`
 }
 
-var reports = Table{Name: "reports"}
+var reports = &Table{Name: "reports"}
 
 // ReportRecord is how far a report has been applied, and what it did.
 type ReportRecord struct {

@@ -14,7 +14,7 @@ const (
 	ReservationExpired   ReservationState = "EXPIRED"
 )
 
-var reservations = Table{Name: "reservations"}
+var reservations = &Table{Name: "reservations"}
 
 // Reservation is one order's claim on stock.
 type Reservation struct {

@@ -3,8 +3,8 @@ package warehouse
 import "cmp"
 
 var (
-	sales      = Table{Name: "sales", Watched: true}
-	saleBuyers = Table{Name: "sale_buyers"}
+	sales      = watchedTable("sales")
+	saleBuyers = &Table{Name: "sale_buyers"}
 )
 
 // SaleTerms is what an operator chooses about a flash sale.

@@ -50,7 +50,7 @@ func (tx *Tx) correct(level *Level, delta int64, why why) {
 	}
 }
 
-var flows = Table{Name: "flows"}
+var flows = &Table{Name: "flows"}
 
 // Flow is the net of the shelf movements of one level that occurred after some time.
 // It is summed from the ledger when it is asked for, and never written.

@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	counts     = Table{Name: "counts"}
-	countLines = Table{Name: "count_lines"}
+	counts     = &Table{Name: "counts"}
+	countLines = &Table{Name: "count_lines"}
 )
 
 // ShelfCount is the scans that share a reference. It moves no stock until it is submitted as a report.

@@ -2,7 +2,7 @@ package warehouse
 
 import "cmp"
 
-var shops = Table{Name: "shops", Watched: true}
+var shops = watchedTable("shops")
 
 // Shop is the one row of facts about the whole ledger.
 type Shop struct {

@@ -9,7 +9,7 @@ import (
 // Past this many, a shortfall's newest lots are joined, which can only make them wait longer.
 const maxShortfallLots = 100
 
-var shortfalls = Table{Name: "shortfalls"}
+var shortfalls = &Table{Name: "shortfalls"}
 
 // Shortfall remembers how long a level has been short, so that every missing unit gets its whole grace.
 type Shortfall struct {

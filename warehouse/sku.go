@@ -13,7 +13,7 @@ const (
 	maxListedInMessage = 20
 )
 
-var skus = Table{Name: "skus", Watched: true}
+var skus = watchedTable("skus")
 
 // SKU is a product. With components it is a bundle, which holds no stock of its own.
 type SKU struct {

@@ -5,7 +5,7 @@ import "slices"
 // MaxSubscriptions limits how many endpoints are sent webhooks.
 const MaxSubscriptions = 100
 
-var subscriptions = Table{Name: "subscriptions", Watched: true}
+var subscriptions = watchedTable("subscriptions")
 
 // Subscription is an endpoint that is told of some kinds of event.
 type Subscription struct {

@@ -9,7 +9,7 @@ import (
 // One order at a supplier may cover many of ours.
 const maxLinks = 1000
 
-var supplierOrders = Table{Name: "supplier_orders"}
+var supplierOrders = &Table{Name: "supplier_orders"}
 
 // SupplierOrder finds our documents by the number under which a supplier knows them.
 type SupplierOrder struct {

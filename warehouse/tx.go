@@ -7,9 +7,16 @@ type Table struct {
 	Watched bool
 }
 
+var watchedTables = map[string]*Table{}
+
+func watchedTable(name string) *Table {
+	watchedTables[name] = &Table{Name: name, Watched: true}
+	return watchedTables[name]
+}
+
 // Address identifies one row.
 type Address struct {
-	Table Table
+	Table *Table
 	Key   string
 }
 

@@ -23,7 +23,7 @@ type BookEntry struct {
 	Layers []Layer `json:"layers,omitempty"`
 }
 
-var vouchers = Table{Name: "vouchers"}
+var vouchers = &Table{Name: "vouchers"}
 
 // Voucher is all that one command entered in the books, in one row however many lines it had. It never changes.
 type Voucher struct {

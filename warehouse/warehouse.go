@@ -26,7 +26,7 @@ const (
 	Overseas Kind = "OVERSEAS"
 )
 
-var warehouses = Table{Name: "warehouses", Watched: true}
+var warehouses = watchedTable("warehouses")
 
 // WarehouseSettings is what an operator chooses about a warehouse.
 type WarehouseSettings struct { //nolint:revive // Settings alone would not say whose.

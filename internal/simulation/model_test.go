@@ -21,7 +21,7 @@ type model struct {
 	log     []warehouse.Entry
 	history map[warehouse.Address][]version
 	// keys holds those of all rows that there have been.
-	keys map[warehouse.Table][]warehouse.ID
+	keys map[*warehouse.Table][]warehouse.ID
 }
 
 type version struct {
@@ -32,7 +32,7 @@ type version struct {
 func newModel(t *testing.T) *model {
 	return &model{
 		t: t, Ledger: warehousetest.Ledger{Rows: map[warehouse.Address]warehouse.Row{}},
-		history: map[warehouse.Address][]version{}, keys: map[warehouse.Table][]warehouse.ID{},
+		history: map[warehouse.Address][]version{}, keys: map[*warehouse.Table][]warehouse.ID{},
 	}
 }
 

@@ -156,7 +156,7 @@ func (n *node) lead() {
 	n.addTask(a.role, "plan", func(actor) func(context.Context) error { return planner.Plan })
 	n.addTask(a.role, "compensate", func(actor) func(context.Context) error { return runner.Run })
 	n.addTask(a.role, "expire", func(actor) func(context.Context) error {
-		return func(ctx context.Context) error { return expiry.Sweep(ctx, n.db.Reader, n.committer) }
+		return func(ctx context.Context) error { return expiry.Sweep(ctx, n.db, n.committer) }
 	})
 	n.addTask("relay", "publish", func(a actor) func(context.Context) error {
 		return func(ctx context.Context) error {

@@ -2,8 +2,10 @@ package store
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -52,65 +54,97 @@ func (s statement) matched() []column {
 	return append([]column{s.table.id}, s.table.guards...)
 }
 
-// change is a statement with the arguments of each row that it is to change: the written columns, then the matched.
+// change is a statement and the rows that it is to change.
 type change struct {
 	statement
-	rows [][]any
+	// rows returns the arguments of each row: the written columns, then the matched.
+	rows func() ([][]any, error)
 }
 
-const headID int64 = 1
+// edit is one row's part in a change. before is missing from an insert, and after from a removal.
+type edit struct {
+	id            any
+	before, after reflect.Value
+}
+
+const (
+	headID int64 = 1
+	// From so many rows on, a batch is worth a second core.
+	encodeAheadFrom = 1000
+)
 
 // changesOf turns a batch's effects into as few statements as there can be. Without mayTouch, updates are of whole rows.
-func changesOf(effects warehouse.Effects, mayTouch bool) ([]change, error) {
+func changesOf(effects warehouse.Effects, mayTouch bool) []change {
+	var changes []change
+	add := func(s statement, edits ...edit) {
+		changes = append(changes, change{s, sync.OnceValues(func() ([][]any, error) { return s.arguments(edits) })})
+	}
+	if len(effects.Movements) > 0 {
+		edits := make([]edit, len(effects.Movements))
+		for i := range effects.Movements {
+			movement := &effects.Movements[i]
+			edits[i] = edit{id: movement.Sequence, after: reflect.ValueOf(movement).Elem()}
+		}
+		add(statement{movementTable, insert}, edits...)
+	}
 	var (
-		changes   []change
-		positions = map[statement]int{}
+		statements []statement
+		grouped    = map[statement][]edit{}
 	)
-	add := func(t *table, id any, before, after reflect.Value) (err error) {
-		s, values := statement{t, update}, make([]any, 0, 1+len(t.columns)+len(t.guards))
-		switch {
-		case !before.IsValid():
-			s.verb = insert
-			values, err = appendValues(append(values, id), t.columns, after)
-		case !after.IsValid():
-			s.verb = remove
-			values, err = appendValues(append(values, id), t.guards, before)
-		default:
-			if mayTouch && t.busy != nil && same(t.calm, before, after) {
-				s.verb = touch
-			}
-			if values, err = appendValues(values, s.written(), after); err == nil {
-				values, err = appendValues(append(values, id), t.guards, before)
-			}
+	for _, write := range effects.Writes {
+		e := edit{write.Address.Key, reflect.ValueOf(write.Before), reflect.ValueOf(write.After)}
+		s := tablesByName[write.Address.Table.Name].statementFor(e, mayTouch)
+		if grouped[s] == nil {
+			statements = append(statements, s)
 		}
-		i, found := positions[s]
-		if !found {
-			i, positions[s] = len(changes), len(changes)
-			changes = append(changes, change{statement: s})
-		}
-		changes[i].rows = append(changes[i].rows, values)
-		return err
+		grouped[s] = append(grouped[s], e)
 	}
-
-	// Rows in key order visit each page of an index once.
-	writes := slices.SortedFunc(slices.Values(effects.Writes), func(a, b warehouse.Write) int {
-		return cmp.Compare(a.Address.Key, b.Address.Key)
-	})
-	var failure error
-	for _, write := range writes {
-		t := tablesByName[write.Address.Table.Name]
-		failure = cmp.Or(failure, add(t, write.Address.Key, reflect.ValueOf(write.Before), reflect.ValueOf(write.After)))
-	}
-	for i := range effects.Movements {
-		movement := &effects.Movements[i]
-		failure = cmp.Or(failure, add(movementTable, movement.Sequence, reflect.Value{}, reflect.ValueOf(movement).Elem()))
+	for _, s := range statements {
+		// Rows in key order visit each page of an index once.
+		slices.SortFunc(grouped[s], func(a, b edit) int { return cmp.Compare(a.id.(string), b.id.(string)) })
+		add(s, grouped[s]...)
 	}
 	head := reflect.ValueOf(effects.Entry.Head)
-	failure = cmp.Or(failure,
-		add(entryTable, effects.Entry.Position, reflect.Value{}, reflect.ValueOf(rowOf(effects.Entry))),
-		add(headTable, headID, head, head),
-	)
-	return changes, failure
+	add(statement{entryTable, insert}, edit{id: effects.Entry.Position, after: reflect.ValueOf(rowOf(effects.Entry))})
+	add(statement{headTable, update}, edit{headID, head, head})
+
+	if len(effects.Writes) >= encodeAheadFrom {
+		go func() {
+			for _, c := range changes[1:] {
+				_, _ = c.rows()
+			}
+		}()
+	}
+	return changes
+}
+
+func (t *table) statementFor(e edit, mayTouch bool) statement {
+	switch {
+	case !e.before.IsValid():
+		return statement{t, insert}
+	case !e.after.IsValid():
+		return statement{t, remove}
+	case mayTouch && t.busy != nil && same(t.calm, e.before, e.after):
+		return statement{t, touch}
+	}
+	return statement{t, update}
+}
+
+func (s statement) arguments(edits []edit) (rows [][]any, err error) {
+	written, width := s.written(), len(s.written())+len(s.matched())
+	rows, values := make([][]any, len(edits)), make([]any, 0, width*len(edits))
+	for i, e := range edits {
+		if s.verb == insert {
+			values, err = appendValues(append(values, e.id), s.table.columns, e.after)
+		} else if values, err = appendValues(values, written, e.after); err == nil {
+			values, err = appendValues(append(values, e.id), s.table.guards, e.before)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrRejected, err)
+		}
+		rows[i] = slices.Clip(values[i*width:])
+	}
+	return rows, nil
 }
 
 // same says whether two rows are sure to agree in some columns. A list that changes is always a new one.

@@ -32,6 +32,7 @@ func TestConformance(t *testing.T) {
 			{"impossible text finds nothing", impossibleTextFindsNothing},
 			{"large values", largeValues},
 			{"large batches", largeBatches},
+			{"batches of any size and likeness", batchesOfAnyShape},
 			{"guards", guards},
 			{"a rejected row", aRejectedRow},
 			{"flows", flows},
@@ -170,6 +171,32 @@ func largeBatches(t *testing.T, db *store.Store) {
 	for _, writes := range [][]warehouse.Write{inserts, updates, removals} {
 		write(t, db, writes...)
 		requireWritten(t, db, writes...)
+	}
+}
+
+// A database may write many rows in one statement, and send a value that they share only once.
+func batchesOfAnyShape(t *testing.T, db *store.Store) {
+	for _, size := range []int64{2, 8, 9, 64, 73} {
+		for likeness, figure := range map[string]func(row int64) int64{
+			"alike":        func(int64) int64 { return 1 },
+			"but the last": func(row int64) int64 { return 1 + row/(size-1) },
+			"all differ":   func(row int64) int64 { return 1 + row },
+		} {
+			var inserts, updates []warehouse.Write
+			for i := range size {
+				first := level(fmt.Sprint("shape-", size, likeness, i), figure(i))
+				second := first
+				second.Available, second.Reserved = 0, first.Available
+				inserts, updates = append(inserts, inserted(first)), append(updates, updated(first, second))
+			}
+			write(t, db, inserts...)
+			oneStale := slices.Clone(updates)
+			oneStale[size/2].Before = updates[size/2].After
+			require.ErrorIs(t, tryWrite(t, db, nil, oneStale...), store.ErrConflict)
+			requireWritten(t, db, inserts...)
+			write(t, db, updates...)
+			requireWritten(t, db, updates...)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/entrepot-inventory/entrepot/ent"
@@ -78,10 +79,7 @@ func load(
 // Load reads the rows at some addresses.
 func (r *Reader) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
 	return load(ctx, addresses, r.flows, func(t *table, keys []string) ([]warehouse.Row, error) {
-		builder := entsql.Dialect(r.dialect)
-		selector := builder.Select(t.selected...).From(builder.Table(t.name))
-		entsql.FieldIn(idColumn, keys...)(selector)
-		query, arguments := selector.Query()
+		query, arguments := r.loadQuery(t, keys)
 		rows, err := r.conn.QueryContext(ctx, query, arguments...)
 		if err != nil {
 			return nil, err
@@ -89,6 +87,16 @@ func (r *Reader) Load(ctx context.Context, addresses []warehouse.Address) (Rows,
 		defer func() { _ = rows.Close() }()
 		return t.scan(rows)
 	})
+}
+
+func (r *Reader) loadQuery(t *table, keys []string) (string, []any) {
+	if r.dialect == dialect.SQLite {
+		return sqliteLoad(t), []any{sqliteKeys(keys)}
+	}
+	builder := entsql.Dialect(r.dialect)
+	selector := builder.Select(t.selected...).From(builder.Table(t.name))
+	entsql.FieldIn(idColumn, keys...)(selector)
+	return selector.Query()
 }
 
 // flows sums the shelf movements that the keys of some flows ask for.

@@ -16,7 +16,11 @@ const scriptBytes = 1 << 20
 func (m mysql) commit(ctx context.Context, conn *sql.Conn, changes []change) error {
 	var s script
 	for _, c := range changes {
-		for rows := c.rows; len(rows) > 0; {
+		rows, err := c.rows()
+		if err != nil {
+			return err
+		}
+		for len(rows) > 0 {
 			count := 0
 			for ; count < min(len(rows), maxKeysInQuery) && s.size < scriptBytes; count++ {
 				s.size += sizeOf(rows[count])

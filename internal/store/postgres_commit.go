@@ -18,9 +18,13 @@ import (
 func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) error {
 	queries := make([]sqlQuery, 0, len(changes)+1)
 	for _, c := range changes {
-		arrays := make([]any, len(c.rows[0]))
+		rows, err := c.rows()
+		if err != nil {
+			return err
+		}
+		arrays := make([]any, len(rows[0]))
 		for i := range arrays {
-			arrays[i] = &columnArray{c.rows, i}
+			arrays[i] = &columnArray{rows, i}
 		}
 		queries = append(queries, sqlQuery{text: postgresStatements()[c.statement], arguments: arrays})
 	}

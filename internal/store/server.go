@@ -187,10 +187,7 @@ func (b *serverBatch) Load(ctx context.Context, addresses []warehouse.Address) (
 
 func (b *serverBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
 	// MySQL updates many rows by inserting them again, which takes every column.
-	changes, err := changesOf(effects, b.engine.dialect() != dialect.MySQL)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrRejected, err)
-	}
+	changes := changesOf(effects, b.engine.dialect() != dialect.MySQL)
 	if err := b.engine.commit(ctx, b.conn, changes); err != nil {
 		return err
 	}

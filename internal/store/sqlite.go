@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"entgo.io/ent/dialect"
@@ -20,11 +19,7 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-const (
-	sqliteReaders = 8
-	// Rows that are inserted together share the opening of their table and its indexes.
-	rowsInInsert = 16
-)
+const sqliteReaders = 8
 
 // SQLiteWriterDSN holds the settings of the one connection that writes: every commit reaches the disk.
 func SQLiteWriterDSN(path string) string {
@@ -41,10 +36,10 @@ func sqliteDSN(path, lock string, pragmas ...string) string {
 
 type sqliteEngine struct {
 	readers, writer *sql.DB
-	// Statements are prepared at the start, because later the one connection is busy with a batch.
-	readHead       *sql.Stmt
-	loads, inserts map[*table]*sql.Stmt
-	changes        map[statement]*sql.Stmt
+	// Queries are prepared at the start, because later the one connection is busy with a batch.
+	readHead *sql.Stmt
+	loads    map[*table]*sql.Stmt
+	shapes   *shapes
 }
 
 func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine, err error) {
@@ -59,7 +54,7 @@ func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine,
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return nil, err
 	}
-	e := &sqliteEngine{loads: map[*table]*sql.Stmt{}, inserts: map[*table]*sql.Stmt{}, changes: map[statement]*sql.Stmt{}}
+	e := &sqliteEngine{loads: map[*table]*sql.Stmt{}, shapes: newShapes()}
 	if e.writer, err = sql.Open("sqlite", SQLiteWriterDSN(path)); err != nil {
 		return nil, err
 	}
@@ -78,31 +73,24 @@ func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine,
 	return e, nil
 }
 
-func (e *sqliteEngine) prepare(ctx context.Context) (failure error) {
-	prepare := func(format string, parts ...any) *sql.Stmt {
-		prepared, err := e.writer.PrepareContext(ctx, fmt.Sprintf(format, parts...))
-		failure = errors.Join(failure, err)
-		return prepared
-	}
-	list := func(columns []string, suffix, separator string) string {
-		return "`" + strings.Join(columns, "`"+suffix+separator+"`") + "`" + suffix
-	}
-	e.readHead = prepare("SELECT position, sequence, time, movement_hash, hash FROM head")
-	for _, t := range tablesByType {
-		where := list(append([]string{idColumn}, names(t.guards)...), " = ?", " AND ")
-		e.loads[t] = prepare("SELECT %s FROM %s WHERE id IN (SELECT value FROM json_each(?))", list(t.selected, "", ", "), t.name)
-		// A failure ends the whole batch, so OR FAIL spares SQLite a journal from which to undo the one statement.
-		into, row := "INSERT OR FAIL INTO "+t.name+" (id, "+list(names(t.columns), "", ", ")+")", tuple("?", 1+len(t.columns))
-		e.changes[statement{t, insert}] = prepare("%s VALUES %s", into, row)
-		e.inserts[t] = prepare("%s VALUES %s%s", into, row, strings.Repeat(","+row, rowsInInsert-1))
-		for _, s := range t.statements() {
-			if s.verb == update || s.verb == touch {
-				e.changes[s] = prepare("UPDATE %s SET %s WHERE %s", t.name, list(names(s.written()), " = ?", ", "), where)
-			}
+func (e *sqliteEngine) prepare(ctx context.Context) (err error) {
+	e.readHead, err = e.writer.PrepareContext(ctx, "SELECT position, sequence, time, movement_hash, hash FROM head")
+	for _, t := range tablesByName {
+		if err == nil {
+			e.loads[t], err = e.writer.PrepareContext(ctx, sqliteLoad(t))
 		}
-		e.changes[statement{t, remove}] = prepare("DELETE FROM %s WHERE %s", t.name, where)
 	}
-	return failure
+	return err
+}
+
+// sqliteLoad is the query for the rows at a JSON list of keys, whose text is the same for any number of them.
+func sqliteLoad(t *table) string {
+	return fmt.Sprintf("SELECT %s FROM json_each(?) AS wanted CROSS JOIN %s AS stored ON stored.id = wanted.value", joinNames(t.fields, "stored.`%s`", ", "), t.name)
+}
+
+func sqliteKeys(keys []string) string {
+	list, _ := json.Marshal(keys)
+	return string(list)
 }
 
 func (e *sqliteEngine) pools() (readers, writers *sql.DB) { return e.readers, e.writer }
@@ -121,6 +109,9 @@ func (e *sqliteEngine) risks(context.Context) ([]string, error) { return nil, ni
 
 // begin needs no lock on the head row, because an immediate transaction locks the whole file.
 func (e *sqliteEngine) begin(ctx context.Context) (Batch, error) {
+	if err := e.shapes.prepareLacking(ctx, e.writer); err != nil {
+		return nil, classifySQLite(err)
+	}
 	tx, err := e.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return nil, classifySQLite(err)
@@ -153,58 +144,13 @@ func (b *sqliteBatch) Entries(ctx context.Context, after int64, limit int) ([]wa
 
 func (b *sqliteBatch) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
 	return load(ctx, addresses, newReader(dialect.SQLite, b.tx).flows, func(t *table, keys []string) ([]warehouse.Row, error) {
-		list, err := json.Marshal(keys)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := b.tx.Stmt(b.engine.loads[t]).Query(string(list))
+		rows, err := b.tx.Stmt(b.engine.loads[t]).Query(sqliteKeys(keys))
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = rows.Close() }()
 		return t.scan(rows)
 	})
-}
-
-func (b *sqliteBatch) Commit(_ context.Context, effects warehouse.Effects) error {
-	changes, err := changesOf(effects, true)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrRejected, err)
-	}
-	for _, change := range changes {
-		if err := b.write(change); err != nil {
-			return err
-		}
-	}
-	if err = classifySQLite(b.tx.Commit()); err != nil && !errors.Is(err, ErrFull) {
-		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
-	}
-	return err
-}
-
-func (b *sqliteBatch) write(c change) error {
-	if c.verb == insert && len(c.rows) >= rowsInInsert {
-		prepared := b.tx.Stmt(b.engine.inserts[c.table])
-		for values := []any(nil); len(c.rows) >= rowsInInsert; values, c.rows = values[:0], c.rows[rowsInInsert:] {
-			for _, row := range c.rows[:rowsInInsert] {
-				values = append(values, row...)
-			}
-			if _, err := prepared.Exec(values...); err != nil {
-				return classifySQLite(err)
-			}
-		}
-	}
-	prepared := b.tx.Stmt(b.engine.changes[c.statement])
-	for _, row := range c.rows {
-		result, err := prepared.Exec(row...)
-		if err != nil {
-			return classifySQLite(err)
-		}
-		if changed, err := result.RowsAffected(); err != nil || changed != 1 {
-			return errChanged(c.table)
-		}
-	}
-	return nil
 }
 
 func classifySQLite(err error) error {

@@ -1,6 +1,7 @@
 -- This is the first release's format. It never changes: a later one adds a migration.
 
 -- +goose Up
+-- WITHOUT ROWID, which ent cannot say, is added by hand: a narrow table with a text key is then one tree and not two.
 -- atlas:pos api_keys[type=table] 
 -- atlas:pos alarms[type=table] 
 -- atlas:pos aliases[type=table] 
@@ -69,7 +70,7 @@ CREATE TABLE `aliases` (
   `sku` text NOT NULL,
   `units` integer NOT NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create "barred_buyers" table
 CREATE TABLE `barred_buyers` (
   `id` text NOT NULL,
@@ -127,7 +128,7 @@ CREATE TABLE `checkpoints` (
   `picking` integer NOT NULL,
   `damaged` integer NOT NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create "compensations" table
 CREATE TABLE `compensations` (
   `id` text NOT NULL,
@@ -327,7 +328,7 @@ CREATE TABLE `levels` (
   `shelf_time` integer NOT NULL,
   `version` integer NOT NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create index "level_warehouse_id" to table: "levels"
 CREATE INDEX `level_warehouse_id` ON `levels` (`warehouse`, `id`);
 -- Create "lots" table
@@ -420,7 +421,7 @@ CREATE TABLE `requests` (
   `digest` integer NOT NULL,
   `create_time` integer NOT NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create index "request_create_time" to table: "requests"
 CREATE INDEX `request_create_time` ON `requests` (`create_time`);
 -- Create "reservations" table
@@ -462,7 +463,7 @@ CREATE TABLE `skus` (
   `bundles` json NULL,
   `set_aside` json NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create "sales" table
 CREATE TABLE `sales` (
   `id` text NOT NULL,
@@ -503,7 +504,7 @@ CREATE TABLE `sale_buyers` (
   `buyer` text NOT NULL,
   `units` integer NOT NULL,
   PRIMARY KEY (`id`)
-);
+) WITHOUT ROWID;
 -- Create "shops" table
 CREATE TABLE `shops` (
   `id` text NOT NULL,
