@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"mime"
 	"net/http"
 	"strings"
 	"time"
@@ -50,19 +49,7 @@ func (s statementRoutes) download(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	format := cmp.Or(strings.ToLower(request.GetFormat()), "csv")
-	w.Header().Set("Content-Type", fileTypes["."+format])
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": "statement-" + request.GetMonth() + "." + format}))
-	for err == nil {
-		limitWrite(w)
-		if _, err = w.Write(piece.GetData()); err == nil {
-			piece, err = stream.Recv()
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		// A broken connection keeps half a file from passing for a whole one.
-		panic(http.ErrAbortHandler)
-	}
+	sendFile(w, "statement-"+request.GetMonth()+"."+format, piece, stream, (*pb.ExportStatementResponse).GetData)
 }
 
 func (s statementRoutes) compare(w http.ResponseWriter, r *http.Request) {

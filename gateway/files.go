@@ -3,12 +3,9 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"mime"
 	"net/http"
 	"net/url"
-	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -36,12 +33,6 @@ func checkUpload(r *http.Request) error {
 		return refusal(codes.InvalidArgument, "TOO_LARGE", "the file is larger than %d MiB: split it, or leave out columns", maxFileBytes>>20)
 	}
 	return nil
-}
-
-var fileTypes = map[string]string{
-	".csv":  "text/csv; charset=utf-8",
-	".tsv":  "text/tab-separated-values; charset=utf-8",
-	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
 func mountFiles(mux *http.ServeMux, conn grpc.ClientConnInterface) {
@@ -162,21 +153,9 @@ func exportFile(files pb.FileServiceClient) http.HandlerFunc {
 			writeError(w, err)
 			return
 		}
-		header, asOf := w.Header(), part.GetAsOf().AsTime()
-		header.Set("Content-Type", fileTypes[path.Ext(part.GetName())])
-		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": part.GetName()}))
-		header.Set("Cache-Control", "no-store")
-		header.Set("Last-Modified", asOf.Format(http.TimeFormat))
-		header.Set("Entrepot-As-Of", asOf.Format(time.RFC3339Nano))
-		for ; err == nil; part, err = stream.Recv() {
-			limitWrite(w)
-			if _, err := w.Write(part.GetContent()); err != nil {
-				return
-			}
-		}
-		if !errors.Is(err, io.EOF) {
-			// Only a broken connection can still tell the client that the file is not whole.
-			panic(http.ErrAbortHandler)
-		}
+		asOf := part.GetAsOf().AsTime()
+		w.Header().Set("Last-Modified", asOf.Format(http.TimeFormat))
+		w.Header().Set("Entrepot-As-Of", asOf.Format(time.RFC3339Nano))
+		sendFile(w, part.GetName(), part, stream, (*pb.ExportFileResponse).GetContent)
 	}
 }
