@@ -162,8 +162,11 @@ func (o operator) comparesWithFinance() {
 }
 
 func (o operator) changesLanguageAndLeaves() {
+	o.Type(".filters [name=warehouse]", "s")
+	o.Until(`location.search.includes("warehouse=sz")`)
 	o.Press("footer button", "简体中文")
 	o.See("h1", "月结")
+	o.Until(`document.querySelector(".filters [name=warehouse]").value === "sz"`)
 	o.Press("footer button", "退出")
 	o.Type("[name=key]", servertest.AdminKey+"\r")
 	o.See("h1", "概览")

@@ -282,6 +282,36 @@ func TestAnInboundIsFoundByEitherNumber(t *testing.T) {
 	}
 }
 
+func TestAnEmptyListBlamesNoSearchThatWasNotMade(t *testing.T) {
+	t.Parallel()
+	c := signIn(t, servertest.Start(t), servertest.AdminKey)
+	for page, says := range map[string]string{
+		"stock?view=low": "Nothing is at or below", "stock?view=short": "Nothing is short", "aliases": "No SKUs yet", "aliases?search=mug": "No SKU matches",
+		"scan": "None yet",
+	} {
+		require.Contains(t, c.get("/console/"+page).Body, says, page)
+	}
+}
+
+func TestAStatementsAmountsLineUpUnrounded(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	servertest.Call(t, node.Inbounds.CreateInbound, &pb.CreateInboundRequest{Id: "PO", Warehouse: "sz", Lines: []*pb.PurchaseLine{
+		{Sku: "MUG", Quantity: 1, UnitCost: "1.2345"}, {Sku: "POT", Quantity: 2, UnitCost: "600"},
+	}})
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbound?id=PO", "ReceiveInbound")
+	require.Regexp(t, `(?s)>1\.2345</span><small>1 unit<.*>1,200\.0000</span><small>2 units<`, c.get("/console/month-end").Body)
+}
+
+func TestRevokingOnesOwnKeyComesWithAWarning(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	c := signIn(t, node, node.NewKey(pb.Key_ADMIN, ""))
+	require.Equal(t, http.StatusOK, c.post(c.form("/console/keys", "RevokeKey", "You are signed in with this key")).Status)
+	require.False(t, c.isSignedIn())
+}
+
 func TestAPageThatFailsForNowAsksAgain(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t)

@@ -118,7 +118,7 @@ func facts(all ...fact) []fact {
 
 func missingPage(v *visit) page {
 	v.err = v.refusal(codes.NotFound, "There is no such page.")
-	return page{}
+	return page{Title: v.say("Not found")}
 }
 
 func show(build func(*visit) page) func(*visit) {

@@ -19,8 +19,12 @@ var scanActions = []option{
 
 func scanPage(v *visit) page {
 	code := input("code", "Scan or type a code", "").required().focused()
+	place := warehouseChoice("warehouse", "Warehouse", v.query("warehouse"), v.warehouses())
+	if len(place.Options) == 0 {
+		place = place.or("None yet")
+	}
 	return page{Section: "scan", Title: v.say("Scan"), Tabs: v.scanTabs("scan"), Blocks: []block{{Width: "narrow", Scanner: &form{Fields: []field{
-		choice("action", "Action", v.query("action"), scanActions...), warehouseChoice("warehouse", "Warehouse", v.query("warehouse"), v.warehouses()),
+		choice("action", "Action", v.query("action"), scanActions...), place,
 		input("reference", "Order, inbound or count", v.query("reference")).half(), count("quantity", "Quantity", 0), code,
 	}}}}}
 }

@@ -50,6 +50,9 @@ func aliasesPage(v *visit) page {
 	t := tableOf(found.GetSkus(), "No SKU matches.", []phrase{"SKU", "Aliases", ""}, func(sku *pb.Sku) []cell {
 		return []cell{link("sku", sku.GetSku()).over(sku.GetName()), summary(v, sku.GetAliases(), describeAlias), v.buttons(skuForm(sku, warehouses))}
 	})
+	if v.query("search") == "" {
+		t.Empty = "No SKUs yet. Import a file, or add one."
+	}
 	p := v.settings("aliases", nil, block{Table: v.paged(t, found.GetNextPageToken())})
 	p.Filters = []field{v.search("search", "Name, code or barcode")}
 	return p

@@ -16,9 +16,10 @@ func statementPage(v *visit) page {
 	month, place := cmp.Or(v.query("month"), time.Now().In(v.zone).Format("2006-01")), v.query("warehouse")
 	s := get(v, v.statements().GetStatement, &pb.GetStatementRequest{Month: month, Warehouse: place, PageSize: pageSize, PageToken: v.query("page")})
 	labels := []phrase{"SKU", "Opening", "Purchased", "Cost of sales", "Adjusted", "Transferred", "Closing"}
+	places := placesOf(append(s.GetLines(), s.GetTotal()))
 	amounts := func(l *pb.StatementLine) []cell {
 		both := func(value string, units int32) cell {
-			return money(cmp.Or(value, "0")).over(v.say("%d units", units)).toned(faint, strings.Trim(value, "0.") == "")
+			return moneyTo(places, cmp.Or(value, "0")).over(v.units(units)).toned(faint, strings.Trim(value, "0.") == "")
 		}
 		return []cell{
 			both(l.GetOpeningValue(), l.GetOpeningQuantity()), both(l.GetPurchasedValue(), l.GetPurchasedQuantity()), both(l.GetCostOfSales(), l.GetSoldQuantity()),
@@ -56,6 +57,25 @@ func statementPage(v *visit) page {
 			return append([]cell{name}, amounts(l)...)
 		}), s.GetNextPageToken())})
 	return p
+}
+
+// placesOf is how many decimal places line up all the amounts of a statement.
+func placesOf(lines []*pb.StatementLine) int {
+	places := 2
+	for _, l := range lines {
+		for _, amount := range []string{l.GetOpeningValue(), l.GetPurchasedValue(), l.GetCostOfSales(), l.GetAdjustedValue(), l.GetTransferredValue(), l.GetClosingValue()} {
+			_, fraction, _ := strings.Cut(amount, ".")
+			places = max(places, len(fraction))
+		}
+	}
+	return places
+}
+
+func (v *visit) units(n int32) string {
+	if n == 1 || n == -1 {
+		return v.say("%d unit", n)
+	}
+	return v.say("%d units", n)
 }
 
 func (v *visit) downloadStatement() {

@@ -26,6 +26,12 @@ func stockPage(v *visit) page {
 			Warehouse: place, Low: view == "low", Short: view == "short", PageSize: pageSize, PageToken: v.query("page"),
 		})
 		t = v.paged(v.levelsTable(found.GetLevels(), v.stockOf(each(found.GetLevels(), (*pb.Level).GetSku))), found.GetNextPageToken())
+		switch view {
+		case "low":
+			t.Empty = "Nothing is at or below its reorder point."
+		case "short":
+			t.Empty = "Nothing is short."
+		}
 	default:
 		found := get(v, v.stock().ListStock, &pb.ListStockRequest{Search: search, PageSize: pageSize, PageToken: v.query("page")})
 		if t = v.stockTable(found.GetStock(), warehouses, place); search == "" {

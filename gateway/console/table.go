@@ -125,7 +125,10 @@ func share[N int32 | int64](part, whole N) cell {
 }
 
 // money shows a decimal as it came, with at least two places and its digits grouped.
-func money(amount string) cell {
+func money(amount string) cell { return moneyTo(2, amount) }
+
+// moneyTo is money with at least some number of places. It never rounds.
+func moneyTo(places int, amount string) cell {
 	whole, fraction, _ := strings.Cut(amount, ".")
 	if amount == "" {
 		return cell{Number: true}
@@ -133,7 +136,7 @@ func money(amount string) cell {
 	for i := len(whole) - 3; i > 0 && whole[i-1] != '-'; i -= 3 {
 		whole = whole[:i] + "," + whole[i:]
 	}
-	return cell{Text: whole + "." + fraction + "00"[min(2, len(fraction)):], Number: true}
+	return cell{Text: whole + "." + fraction + strings.Repeat("0", max(0, places-len(fraction))), Number: true}
 }
 
 func nameOf(value protoreflect.Enum) string {

@@ -40,6 +40,9 @@ on("click", (target) => {
   if ("removes" in dataset && row) row.matches(":only-of-type") ? blank(row) : row.remove();
 });
 
+// Filters and the scan page change the address, and a change of language or colours must lead back to it.
+on("submit", (form) => Object.assign(find("footer [name=next]", form) ?? {}, { value: location.pathname + location.search }));
+
 // A secret is shown once, however its dialog is closed.
 document.addEventListener("close", () => find(".secret") && location.reload(), { capture: true });
 
@@ -191,7 +194,7 @@ function draw(holder) {
       y: { range: (_, low, high) => [Math.min(0, low * 1.1), Math.max(4, high * 1.1)] },
     },
     axes: [
-      { ...axis, size: 28, space: 90, grid: { show: false }, values: (_, times) => times.map((time) => clock.format(time * 1000)) },
+      { ...axis, size: 28, space: seconds > 86400 ? 90 : 60, grid: { show: false }, values: (_, times) => times.map((time) => clock.format(time * 1000)) },
       { ...axis, size: 52, incrs: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power)) },
     ],
     series: [
