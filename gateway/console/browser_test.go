@@ -34,6 +34,7 @@ func TestAnOperatorsFirstDay(t *testing.T) {
 	o.makesAKey()
 	o.searchesAndWatches()
 	o.adjusts()
+	o.mistypesALine()
 	o.scans()
 	o.approves()
 	o.comparesWithFinance()
@@ -79,6 +80,7 @@ func (o operator) importsAFile() {
 	servertest.Refused(o.t, "NOT_FOUND", o.node.Stock.GetStock, &pb.GetStockRequest{Sku: "MUG"})
 	o.Press("button", "Apply these changes")
 	o.See(".outcome h2", "Imported")
+	require.NotContains(o.t, o.Text("main"), "No reports yet")
 	require.Equal(o.t, 12, o.node.Sellable("MUG"))
 }
 
@@ -115,6 +117,14 @@ func (o operator) adjusts() {
 	o.See("td", "dropped "+hostile)
 	o.Until(`document.querySelector("canvas")`)
 	require.Equal(o.t, 18, o.node.Sellable("MUG"))
+}
+
+func (o operator) mistypesALine() {
+	o.Press(".menu a", "Inbounds")
+	o.Press("button", "New inbound")
+	o.Press("dialog[open] button", "Add a line")
+	o.Keys("MUG\t5\t3,5\r")
+	o.Until(`document.activeElement.matches(".row + .row [name='lines.unit_cost'][aria-invalid]")`)
 }
 
 func (o operator) scans() {

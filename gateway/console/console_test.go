@@ -241,9 +241,12 @@ func TestACountShowsWhatItWouldChangeBeforeItDoes(t *testing.T) {
 
 // upload sends a file to the import page, with names and values in turn.
 func (c client) upload(content string, typed ...string) string {
+	return c.uploadTo("/console/import", content, append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))...)
+}
+
+func (c client) uploadTo(path, content string, typed ...string) string {
 	var body strings.Builder
 	form := multipart.NewWriter(&body)
-	typed = append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))
 	for i := 0; i < len(typed); i += 2 {
 		require.NoError(c.t, form.WriteField(typed[i], typed[i+1]))
 	}
@@ -251,7 +254,7 @@ func (c client) upload(content string, typed ...string) string {
 	require.NoError(c.t, err)
 	_, err = io.WriteString(file, content)
 	require.NoError(c.t, errors.Join(err, form.Close()))
-	return html.UnescapeString(c.send(http.MethodPost, "/console/import", body.String(), "Content-Type", form.FormDataContentType()).Body)
+	return html.UnescapeString(c.send(http.MethodPost, path, body.String(), "Content-Type", form.FormDataContentType()).Body)
 }
 
 func TestAdviceOnAFileNamesInputsAndCanBeFollowed(t *testing.T) {
@@ -264,6 +267,15 @@ func TestAdviceOnAFileNamesInputsAndCanBeFollowed(t *testing.T) {
 	require.Regexp(t, `(?s)"\w+ --sheet".*set “Column of warehouses” to “None”.*<option value="-">None`, refused)
 	c.upload(shelves, "warehouse", "sz", "read", "shelf.csv", "settings.warehouse_column", "-", "apply", "true")
 	require.Equal(t, 3, node.Sellable("MUG"))
+}
+
+func TestARefusalCallsAnInputByItsLabel(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbounds", "CreateInbound", "id", "end_time", "warehouse", "sz", "lines.sku", "MUG", "lines.quantity", "2")
+	refused := c.submit("/console/inbound?id=end_time", "ReceiveInbound", "lines.quantity", "5")
+	require.Regexp(t, `"end_time".*set “Accept more than is owed”`, html.UnescapeString(refused.Body))
 }
 
 func TestAnInboundIsFoundByEitherNumber(t *testing.T) {
@@ -302,6 +314,18 @@ func TestAStatementsAmountsLineUpUnrounded(t *testing.T) {
 	c := signIn(t, node, servertest.AdminKey)
 	c.submit("/console/inbound?id=PO", "ReceiveInbound")
 	require.Regexp(t, `(?s)>1\.2345</span><small>1 unit<.*>1,200\.0000</span><small>2 units<`, c.get("/console/month-end").Body)
+}
+
+func TestAComparisonNamesATransferOnce(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("sz", "MUG", 5)
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/sku?id=MUG", "CreateInbound", "id", "TR-1", "warehouse", "us", "lines.quantity", "3")
+	c.submit("/console/inbound?id=TR-1", "ReceiveInbound")
+	_, inputs := c.form("/console/month-end", "compare", "")
+	compared := c.uploadTo("/console/compare", "sku,closing_quantity\nMUG,9\n", "month", inputs.Get("month"))
+	require.Equal(t, 1, strings.Count(compared, "Transfer TR-1"), compared)
 }
 
 func TestRevokingOnesOwnKeyComesWithAWarning(t *testing.T) {

@@ -20,7 +20,7 @@ type problem struct {
 	Headline  phrase
 	Detail    string
 	Shortages []string
-	// Field is the name of the input that the refusal begins with, if it does.
+	// Field is the name of the input that the refusal begins with, if it does. One in a row reads lines[0].sku.
 	Field  string
 	status int
 }
@@ -59,9 +59,9 @@ func (v *visit) invalidField(name string, text phrase, typed string) error {
 }
 
 var (
-	leadingField = regexp.MustCompile(`^[a-z_]+`)
+	leadingField = regexp.MustCompile(`^[a-z_]+(?:\[\d+\]\.[a-z_]+)?`)
 	// Quoted text is matched so that it can be left as the user wrote it.
-	quoteOrFlag = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(?:pass |add )?--[a-z-]+(?:=-)?`)
+	quoteOrFlag = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(?:pass |add )?--[a-z-]+(?:=-)?|[a-z]+_[a-z_]+`)
 )
 
 // flagLabels names the input that stands for each flag of the command line, in which the API words its advice on files.
@@ -71,9 +71,15 @@ var flagLabels = map[string]phrase{
 	"complete": "Count what the file leaves out as 0", "remember": "Remember this for the warehouse",
 }
 
+// fieldLabels names the inputs whose labels could not be guessed from the API's names for them.
+var fieldLabels = map[string]phrase{"allow_excess": "Accept more than is owed", "start_time": "Opens", "end_time": "Closes"}
+
 // reword points advice at the inputs of a form.
 func (v *visit) reword(advice string) string {
 	return quoteOrFlag.ReplaceAllStringFunc(advice, func(found string) string {
+		if label := fieldLabels[found]; label != "" {
+			return "“" + v.translate(label) + "”"
+		}
 		verb, flag, _ := strings.Cut(found, "--")
 		flag, off := strings.CutSuffix(flag, "=-")
 		if flagLabels[flag] == "" {

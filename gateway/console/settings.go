@@ -74,7 +74,7 @@ func keysPage(v *visit) page {
 	t := tableOf(found.GetKeys(), "", []phrase{"Name", "Role", "Warehouse", "Created", ""}, func(k *pb.Key) []cell {
 		name, revoke := heading(k.GetName()).over(k.GetId()), deletion(k.GetId(), pb.KeyService_RevokeKey_FullMethodName, "It stops working at once, for good.")
 		if revoke.Label, revoke.Subject = "Revoke", k.GetName(); k.GetId() == v.shop.GetCaller().GetId() {
-			name.Marks, revoke.Note = []cell{mark("You", notice)}, "You are signed in with this key. Make sure that you have another."
+			name.Marks, revoke.Note = []cell{mark("You", notice)}, "You are signed in with this key, so revoking it signs you out. Make sure that you have another."
 		}
 		return []cell{name, badge(k.GetRole()), text(k.GetWarehouse()), v.when(k.GetCreateTime()), v.buttons(revoke)}
 	})

@@ -132,7 +132,7 @@ func (v *visit) stockForms(stock *pb.Stock, warehouses []*pb.Warehouse) []form {
 		}},
 		{Label: "Count", Subject: code, Submit: "Save", Call: pb.ReportService_ReportStock_FullMethodName, For: scanners, Fields: []field{
 			hidden("lines.sku", code), place("id", "Warehouse"), v.now("as_of", "Counted at"),
-			count("lines.quantity", "Good units found", 0).required().focused().hint("Include those that are promised to orders."),
+			count("lines.quantity", "Good units found", 0).required().focused().hint("Include those that are promised to orders or already picked."),
 		}},
 		{Label: "Adjust", Subject: code, Call: pb.StockService_AdjustStock_FullMethodName, For: scanners, Primary: true, Fields: []field{
 			hidden("sku", code), place("warehouse", "Warehouse"), count("delta", "Change", 0).required().focused().hint("Units found, or lost if negative."),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,7 +127,7 @@ func (v *visit) differencesTable(differences []*pb.StatementDifference) *table {
 		} else if d.GetRow() == 0 {
 			name.Marks = []cell{mark("Not in the file", warning)}
 		}
-		behind := summary(v, d.GetEntries(), func(e *pb.BookEntry) string {
+		entries := each(d.GetEntries(), func(e *pb.BookEntry) string {
 			cause := v.translate(wordFor(e.GetCause()))
 			if e.GetSequence() != 0 && documents[pb.Movement_Cause(pb.Movement_Cause_value[e.GetCause()])] == "" {
 				// Its reference is an id that means nothing to a person.
@@ -134,6 +135,8 @@ func (v *visit) differencesTable(differences []*pb.StatementDifference) *table {
 			}
 			return strings.TrimSpace(cause + " " + e.GetReference())
 		})
+		// A transfer has an entry at each end.
+		behind := summary(v, slices.Compact(entries), func(entry string) string { return entry })
 		for _, f := range d.GetFigures() {
 			show := money
 			if strings.HasSuffix(f.GetFigure(), "_quantity") {

@@ -53,12 +53,24 @@ on("keydown", (target, event) => {
   }
 });
 
+/**
+ * The API counts only the rows that were filled in, so lines[1].sku is in the second of those.
+ * @type {(form: Element, field: string) => HTMLElement | null}
+ */
+function inputFor(form, field) {
+  const [, list, index, name] = field.match(/^(\w+)\[(\d+)\](.+)$/) ?? [];
+  if (!list) return find(`[name="${field}"]:not([type=hidden])`, form);
+  const rows = [...form.querySelectorAll(`.row:has([name^="${list}."])`)];
+  const row = rows.filter((row) => [...row.querySelectorAll("input")].some((input) => input.value.trim()))[Number(index)];
+  return row ? find(`[name="${list}${name}"]`, row) : null;
+}
+
 // A refusal points at the input that it is about.
 on("htmx:afterSwap", (target) => {
   const form = target.closest("form");
   if (!form) return;
   form.querySelectorAll("[aria-invalid]").forEach((input) => input.removeAttribute("aria-invalid"));
-  const input = find(`[name="${find(".problem", form)?.dataset.field}"]:not([type=hidden])`, form);
+  const input = inputFor(form, find(".problem", form)?.dataset.field ?? "");
   input?.setAttribute("aria-invalid", "true");
   (input ?? find(".secret code", form))?.focus();
   target.scrollIntoView({ block: "nearest" });
