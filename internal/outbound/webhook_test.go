@@ -48,6 +48,19 @@ func TestAReceiverVerifiesWhatIsSent(t *testing.T) {
 	require.ErrorIs(t, err, ErrPrivateAddress)
 }
 
+// The vector is from the tests of the standard's own library.
+func TestTheStandardsVector(t *testing.T) {
+	webhook := Webhook{
+		URL: "https://shop.example/hooks", Secret: "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+		ID: "msg_p5jXN8AQM9LWM0D4loKWxJek", Body: []byte(`{"test": 2432232314}`),
+	}
+	request, err := webhook.request(t.Context(), time.Unix(1614265330, 0))
+	require.NoError(t, err)
+	require.Equal(t, webhook.ID, request.Header.Get("webhook-id"))
+	require.Equal(t, "1614265330", request.Header.Get("webhook-timestamp"))
+	require.Equal(t, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=", request.Header.Get("webhook-signature"))
+}
+
 func TestARedirectIsAFailure(t *testing.T) {
 	var calls atomic.Int32
 	target := serve(t, func(http.ResponseWriter, *http.Request) { calls.Add(1) })
