@@ -54,14 +54,11 @@ func (s costService) GetInboundCost(ctx context.Context, r *pb.GetInboundCostReq
 }
 
 func (s costService) GetMovementCost(ctx context.Context, r *pb.GetMovementCostRequest) (*pb.WholeCost, error) {
-	found, err := s.store.Movements(ctx, store.MovementFilter{After: r.GetSequence() - 1}, store.Page{Size: 1})
+	movement, err := s.movement(ctx, r.GetSequence())
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Rows) == 0 || found.Rows[0].Sequence != r.GetSequence() {
-		return nil, warehouse.Refuse(warehouse.NotFound, "there is no movement %d", r.GetSequence())
-	}
-	return read(ctx, s.Server, warehouse.GetMovementCost{Movement: found.Rows[0]}, showWholeCost)
+	return read(ctx, s.Server, warehouse.GetMovementCost{Movement: movement}, showWholeCost)
 }
 
 func (s costService) SendBack(ctx context.Context, r *pb.SendBackRequest) (*pb.SendBackResponse, error) {

@@ -48,14 +48,22 @@ func (s ledgerService) ListMovements(ctx context.Context, r *pb.ListMovementsReq
 }
 
 func (s ledgerService) GetMovement(ctx context.Context, r *pb.GetMovementRequest) (*pb.Movement, error) {
-	found, err := s.store.Movements(ctx, store.MovementFilter{After: r.GetSequence() - 1}, store.Page{Size: 1})
+	movement, err := s.movement(ctx, r.GetSequence())
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Rows) == 0 || found.Rows[0].Sequence != r.GetSequence() {
-		return nil, warehouse.Refuse(warehouse.NotFound, "there is no movement %d", r.GetSequence())
+	return showMovement(movement), nil
+}
+
+func (s *Server) movement(ctx context.Context, sequence int64) (warehouse.Movement, error) {
+	found, err := s.store.Movements(ctx, store.MovementFilter{After: sequence - 1}, store.Page{Size: 1})
+	if err != nil {
+		return warehouse.Movement{}, err
 	}
-	return showMovement(found.Rows[0]), nil
+	if len(found.Rows) == 0 || found.Rows[0].Sequence != sequence {
+		return warehouse.Movement{}, warehouse.Refuse(warehouse.NotFound, "there is no movement %d", sequence)
+	}
+	return found.Rows[0], nil
 }
 
 func (s ledgerService) VerifyLedger(ctx context.Context, _ *pb.VerifyLedgerRequest) (*pb.VerifyLedgerResponse, error) {
