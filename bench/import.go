@@ -171,6 +171,10 @@ func (b *bench) importing(name string, rows int, again bool) contender {
 			if err := n.upload(ctx, file, rows); err != nil {
 				return sample{}, err
 			}
+			// In an hour, the reconciler would have finished with the first file.
+			if err := watchLag(ctx, n.db, func(lag time.Duration) bool { return lag > 0 }); err != nil {
+				return sample{}, err
+			}
 			file, changed = stockFile(rows, 1), (rows+9)/10
 		}
 		start := time.Now()

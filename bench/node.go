@@ -45,6 +45,7 @@ func init() {
 type node struct {
 	*process
 	conn *grpc.ClientConn
+	db   string
 	// storefrontKey is what the measured calls are made with.
 	storefrontKey string
 	remove        func()
@@ -69,6 +70,7 @@ func (b *bench) startNode(ctx context.Context, db string, flags ...string) (_ *n
 			return nil, err
 		}
 	}
+	n.db = db
 	flags = append([]string{"--db", db, "--http-addr", "127.0.0.1:0", "--grpc-addr", "127.0.0.1:0", "--admin-key", adminKey}, flags...)
 	if n.process, err = b.spawn(ctx, "entrepot", flags...); err != nil {
 		return nil, err

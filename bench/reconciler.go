@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
@@ -34,12 +35,7 @@ func init() {
 
 // reserveReconciled is a turn with the reconciler on. It raises lag to the most that the reconciler was behind.
 func (b *bench) reserveReconciled(ctx context.Context, skus int, lag *time.Duration) (sample, error) {
-	path, remove, err := b.newSQLite()
-	if err != nil {
-		return sample{}, err
-	}
-	defer remove()
-	n, err := b.startNode(ctx, path)
+	n, err := b.startNode(ctx, "")
 	if err != nil {
 		return sample{}, err
 	}
@@ -48,11 +44,17 @@ func (b *bench) reserveReconciled(ctx context.Context, skus int, lag *time.Durat
 	if err := n.buy(ctx, names, ample, "12.50"); err != nil {
 		return sample{}, err
 	}
-	done, watched := make(chan struct{}), make(chan error)
-	go func() { watched <- watchLag(ctx, path, done, lag) }()
+	var over atomic.Bool
+	watched := make(chan error)
+	go func() {
+		watched <- watchLag(ctx, n.db, func(now time.Duration) bool {
+			*lag = max(*lag, now)
+			return !over.Load()
+		})
+	}()
 	measured, err := b.placeOrders(ctx, n.storefrontKey, names, b.Callers, n.conn)
 	measured.memory = n.peakMemory()
-	close(done)
+	over.Store(true)
 	if err := errors.Join(err, <-watched); err != nil {
 		return measured, err
 	}
@@ -63,19 +65,15 @@ func (b *bench) reserveReconciled(ctx context.Context, skus int, lag *time.Durat
 	return measured, errors.Join(err, n.check(ctx, measured.calls))
 }
 
-// watchLag samples the age of the oldest batch that the reconciler has not checked.
-func watchLag(ctx context.Context, path string, done <-chan struct{}, most *time.Duration) error {
+// watchLag tells the age of the oldest batch that the reconciler has not checked, again and again while goOn says so.
+func watchLag(ctx context.Context, path string, goOn func(lag time.Duration) bool) error {
 	db, err := store.OpenExisting(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = db.Close() }()
 	for {
-		select {
-		case <-done:
-			return nil
-		case <-time.After(100 * time.Millisecond):
-		}
+		time.Sleep(100 * time.Millisecond)
 		cursor, _, err := db.Cursor(ctx, reconciler.Name)
 		if err != nil {
 			return err
@@ -84,8 +82,12 @@ func watchLag(ctx context.Context, path string, done <-chan struct{}, most *time
 		if err != nil {
 			return err
 		}
+		var lag time.Duration
 		if len(unchecked) > 0 {
-			*most = max(*most, time.Since(unchecked[0].Time.Time()))
+			lag = time.Since(unchecked[0].Time.Time())
+		}
+		if !goOn(lag) {
+			return nil
 		}
 	}
 }

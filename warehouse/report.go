@@ -106,6 +106,8 @@ func (c ReportSlice) Decide(tx *Tx) error {
 		return nil
 	}
 	home, err := tx.workplace(record.Warehouse)
+	// A count may change a SKU, its level and its books.
+	tx.Grow(3*len(c.Counts), len(c.Counts))
 	for _, count := range record.Remaining(c.Counts) {
 		// The time was checked by a node's clock, which may be ahead of the ledger's.
 		count.AsOf, record.Reached = min(count.AsOf, record.CreateTime), count.key

@@ -1,5 +1,7 @@
 package warehouse
 
+import "slices"
+
 // Table is a kind of row.
 type Table struct {
 	Name string
@@ -55,6 +57,14 @@ type Tx struct {
 	overlay   map[Address]Row
 	journal   []journalEntry
 	movements []Movement
+	// latest holds the row that was last used in each of the first few tables. Rules ask for one row again and again.
+	latest []usedRow
+}
+
+type usedRow struct {
+	address Address
+	row     Row
+	changed bool
 }
 
 type journalEntry struct {
@@ -66,13 +76,15 @@ type journalEntry struct {
 
 // Begin starts a batch on top of head. A Tx that only answers queries needs no head.
 func Begin(source Source, head Head, now Time) *Tx {
-	return &Tx{source: source, head: head, now: max(now, head.Time)}
+	return &Tx{source: source, head: head, now: max(now, head.Time), latest: make([]usedRow, 0, 16)}
 }
 
-// Grow makes room in a new Tx for so many commands of one line each.
-func (tx *Tx) Grow(commands int) {
-	tx.overlay = make(map[Address]Row, commands)
-	tx.journal, tx.movements = make([]journalEntry, 0, 2*commands), make([]Movement, 0, commands)
+// Grow makes room for so many more changed rows and movements.
+func (tx *Tx) Grow(rows, movements int) {
+	if len(tx.overlay) == 0 {
+		tx.overlay = make(map[Address]Row, rows)
+	}
+	tx.journal, tx.movements = slices.Grow(tx.journal, 2*rows), slices.Grow(tx.movements, movements)
 }
 
 // Mark is a point that a Tx can return to.
@@ -86,7 +98,7 @@ func (m Mark) Size() int { return m.journal + m.movements }
 // Mark returns the present point.
 func (tx *Tx) Mark() Mark { return Mark{len(tx.journal), len(tx.movements)} }
 
-// Undo drops every change made since the mark.
+// Undo drops every change made since the mark. After it, the source may give other rows than it did.
 func (tx *Tx) Undo(mark Mark) {
 	for i := len(tx.journal) - 1; i >= mark.journal; i-- {
 		if entry := tx.journal[i]; entry.first {
@@ -95,7 +107,7 @@ func (tx *Tx) Undo(mark Mark) {
 			tx.overlay[entry.address] = entry.before
 		}
 	}
-	tx.journal, tx.movements = tx.journal[:mark.journal], tx.movements[:mark.movements]
+	tx.journal, tx.movements, tx.latest = tx.journal[:mark.journal], tx.movements[:mark.movements], tx.latest[:0]
 }
 
 // Finish chains the batch's movements and returns what must be stored.
@@ -123,10 +135,28 @@ func (tx *Tx) Finish() Effects {
 func (tx *Tx) sequence() int64 { return tx.head.Sequence + int64(len(tx.movements)) }
 
 func (tx *Tx) row(address Address) (row Row, changed bool) {
-	if row, changed = tx.overlay[address]; changed {
-		return row, true
+	for i := range tx.latest {
+		if used := &tx.latest[i]; used.address == address {
+			return used.row, used.changed
+		}
 	}
-	return tx.source.Row(address), false
+	if row, changed = tx.overlay[address]; !changed {
+		row = tx.source.Row(address)
+	}
+	tx.noteUse(usedRow{address, row, changed})
+	return row, changed
+}
+
+func (tx *Tx) noteUse(used usedRow) {
+	for i := range tx.latest {
+		if tx.latest[i].address.Table == used.address.Table {
+			tx.latest[i] = used
+			return
+		}
+	}
+	if len(tx.latest) < cap(tx.latest) {
+		tx.latest = append(tx.latest, used)
+	}
 }
 
 // get returns the row at blank's address or, if there is none, blank itself.
@@ -146,6 +176,7 @@ func (tx *Tx) write(address Address, row Row) {
 		tx.overlay = map[Address]Row{}
 	}
 	tx.overlay[address] = row
+	tx.noteUse(usedRow{address, row, true})
 	tx.journal = append(tx.journal, journalEntry{address, before, !changed})
 }
 

@@ -72,14 +72,14 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 		return 0, err
 	}
 	v.cache.fillSlots(slots, rows)
-	if v.loaded == nil {
-		v.loaded = rows
-	} else {
-		maps.Copy(v.loaded, rows)
-	}
 	for right < len(misses) && rows[misses[right]] == nil {
 		right++
 	}
+	// No address is in both, so the fewer are copied.
+	if len(rows) >= len(v.loaded) {
+		v.loaded, rows = rows, v.loaded
+	}
+	maps.Copy(v.loaded, rows)
 	return right, nil
 }
 

@@ -22,7 +22,7 @@ func decide(ctx context.Context, batch store.Batch, view *cache.View, jobs []*jo
 	}
 	head := batch.Head()
 	tx := warehouse.Begin(view, head, batch.Now())
-	tx.Grow(len(jobs))
+	tx.Grow(len(jobs), len(jobs))
 	decided, guesses := 0, make([]guess, 0, len(jobs))
 	hasRoom := func() bool { return tx.Mark().Size() < maxBatchChanges }
 
