@@ -187,6 +187,11 @@ func batchesOfAnyShape(t *testing.T, db *store.Store) {
 				first := level(fmt.Sprint("shape-", size, likeness, i), figure(i))
 				second := first
 				second.Available, second.Reserved = 0, first.Available
+				// The documents are alike, or differ, or are NULL in some rows.
+				first.Arrivals = []warehouse.Arrival{{Time: 1, Units: figure(i)}}
+				if figure(i)%2 == 0 {
+					second.Arrivals = first.Arrivals
+				}
 				inserts, updates = append(inserts, inserted(first)), append(updates, updated(first, second))
 			}
 			write(t, db, inserts...)

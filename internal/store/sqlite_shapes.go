@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// maxShapes bounds the statements that stay prepared.
-const maxShapes = 512
+// maxShapes bounds the statements that stay prepared. One of 64 rows takes about 64 KiB.
+const maxShapes = 192
 
 // columnSet has a bit for each position in a row's arguments.
 type columnSet uint64
