@@ -13,7 +13,7 @@ func callbacksPage(v *visit) page {
 	t := tableOf(found.GetCallbacks(), "No callbacks here. Suppliers and overseas warehouses send them.", []phrase{"Type", "Warehouse", "Outcome", "Check", "When"},
 		func(c *pb.Callback) []cell {
 			kind := cell{Text: cmp.Or(c.GetType(), c.GetId()), Link: address("callback", "id", c.GetId()), Detail: c.GetMessageId()}
-			return []cell{kind, text(c.GetWarehouse()), badge(c.GetOutcome()).over(c.GetMessage()), badge(c.GetCheck()), v.when(c.GetCreateTime())}
+			return []cell{kind, text(c.GetWarehouse()), badge(c.GetOutcome()).over(v.retell(c.GetMessage())), badge(c.GetCheck()), v.when(c.GetCreateTime())}
 		})
 	p := v.settings("callbacks", nil, block{Table: v.paged(t, found.GetNextPageToken())})
 	p.Filters = []field{v.warehouseFilter(v.warehouses()), choice("outcome", "Outcome", v.query("outcome"), optionsOf(pb.Callback_APPLIED)...).or("Any outcome")}
@@ -24,7 +24,7 @@ func callbackPage(v *visit) page {
 	c := get(v, v.callbacks().GetCallback, &pb.GetCallbackRequest{Id: v.query("id")})
 	details := []fact{
 		{"Warehouse", text(c.GetWarehouse())}, {"Sender's id", text(c.GetMessageId())}, {"When", v.when(c.GetCreateTime())},
-		{"Reason", text(c.GetMessage())}, {"Check", badge(c.GetCheck())},
+		{"Reason", text(v.retell(c.GetMessage()))}, {"Check", badge(c.GetCheck())},
 	}
 	p := page{Section: "warehouses", Title: cmp.Or(c.GetType(), c.GetId()), Badges: []cell{badge(c.GetOutcome())}, Blocks: []block{
 		{Title: "Details", Facts: facts(append(details, findings(c.GetFindings())...)...)}, {Title: "What was sent", Code: c.GetBody()},

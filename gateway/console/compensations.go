@@ -20,7 +20,7 @@ func (v *visit) compensationsTable(all []*pb.Compensation) *table {
 	labels := []phrase{"Order", "State", "SKU", "Buyer", "Amount", "Created"}
 	return tableOf(all, "No compensations here. One cancels an order that was oversold.", labels, func(c *pb.Compensation) []cell {
 		return []cell{
-			link("compensation", c.GetId()).over(c.GetReason()), compensationState(c), link("sku", c.GetSku()).over(c.GetWarehouse()), text(c.GetBuyer()),
+			link("compensation", c.GetId()).over(v.retell(c.GetReason())), compensationState(c), link("sku", c.GetSku()).over(c.GetWarehouse()), text(c.GetBuyer()),
 			money(c.GetAmount()), v.when(c.GetCreateTime()),
 		}
 	})
@@ -63,7 +63,7 @@ func compensationPage(v *visit) page {
 	}
 	p.Blocks = []block{
 		{Title: "Details", Width: "half", Facts: facts(
-			fact{"State", compensationState(c).over(c.GetReason())}, fact{"Order", link("order", c.GetReservation())}, fact{"Buyer", text(c.GetBuyer())},
+			fact{"State", compensationState(c).over(v.retell(c.GetReason()))}, fact{"Order", link("order", c.GetReservation())}, fact{"Buyer", text(c.GetBuyer())},
 			fact{"Amount", money(c.GetAmount())}, fact{"Payment", paid}, fact{"SKU", link("sku", c.GetSku())}, fact{"Warehouse", text(c.GetWarehouse())},
 			fact{"Next try", v.when(c.GetNextTime())},
 		)},
@@ -71,7 +71,7 @@ func compensationPage(v *visit) page {
 			return []cell{action(s.GetName(), s.GetError()), number(s.GetTries()), v.when(s.GetDoneTime()).toned(good, true)}
 		})},
 		{Title: "Audit trail", Table: tableOf(c.GetAudit(), "", []phrase{"When", "Who", "What", "State"}, func(e *pb.AuditEntry) []cell {
-			return []cell{v.when(e.GetTime()), text(e.GetActor()), action(e.GetAction(), e.GetNote()), badge(e.GetAfter())}
+			return []cell{v.when(e.GetTime()), text(e.GetActor()), action(e.GetAction(), v.retell(e.GetNote())), badge(e.GetAfter())}
 		})},
 	}
 	return p

@@ -336,6 +336,30 @@ func TestRevokingOnesOwnKeyComesWithAWarning(t *testing.T) {
 	require.False(t, c.isSignedIn())
 }
 
+func TestTheAPIsDailySentencesAreTranslated(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	_, err := demo.Load(t.Context(), node.Conn(), servertest.AdminKey)
+	require.NoError(t, err)
+	c := signIn(t, node, servertest.AdminKey)
+	c.post("/console/prefer", url.Values{"language": {"zh-Hans"}})
+	servertest.Eventually(t, "the overview explains the shortfall and the review", func() bool {
+		page := c.get("/").Body
+		return strings.Contains(page, "（yiwu）：订单占用 12 件，其中 12 件无货") && strings.Contains(page, "未连接店铺，无法自动执行")
+	})
+	require.Contains(t, c.get("/console/movements").Body, "<small>库存报告</small>")
+	require.Contains(t, c.upload("sku,quantity\nMUG,3\n"), "第 2 行没有写明仓库")
+	for _, scan := range []struct{ code, inbound, says string }{
+		{"100%d", "PO-1002", `条码 "100%d" 在仓库 "shenzhen" 中`},
+		{"MUG-BLUE", "TR-2002", `收货仓是 "los-angeles"，不是 "shenzhen"`},
+		{"MUG-BLUE", "PO-1002", `中没有 "MUG-BLUE"`},
+		{"MUG-BLUE", "PO-0", `入库单 "PO-0" 不存在`},
+	} {
+		inputs := url.Values{"request_id": {scan.code + scan.inbound}, "action": {"RECEIVE"}, "warehouse": {"shenzhen"}, "reference": {scan.inbound}, "code": {scan.code}}
+		require.Contains(t, html.UnescapeString(c.post("/console/scan", inputs).Body), scan.says)
+	}
+}
+
 func TestAPageThatFailsForNowAsksAgain(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t)

@@ -16,7 +16,7 @@ func incidentsPage(v *visit) page {
 		PageSize: pageSize, PageToken: v.query("page"),
 	})
 	t := tableOf(found.GetIncidents(), "No incidents here.", []phrase{"Incident", "Severity", "State", "Since"}, func(i *pb.Incident) []cell {
-		title := cell{Text: v.incidentTitle(i), Detail: i.GetSummary(), Link: address("incident", "id", i.GetId())}
+		title := cell{Text: v.incidentTitle(i), Detail: v.retell(i.GetSummary()), Link: address("incident", "id", i.GetId())}
 		return []cell{title, badge(i.GetSeverity()), badge(i.GetState()), v.when(i.GetCreateTime())}
 	})
 	return page{
@@ -33,7 +33,7 @@ func (v *visit) incidentTitle(i *pb.Incident) string {
 func incidentPage(v *visit) page {
 	i := get(v, v.incidents().GetIncident, &pb.GetIncidentRequest{Id: v.query("id")})
 	then := i.GetContext()
-	p := page{Section: "incidents", Title: v.incidentTitle(i), Subtitle: i.GetSummary(), Badges: []cell{badge(i.GetSeverity()), badge(i.GetState())}}
+	p := page{Section: "incidents", Title: v.incidentTitle(i), Subtitle: v.retell(i.GetSummary()), Badges: []cell{badge(i.GetSeverity()), badge(i.GetState())}}
 	p.Actions = incidentForms(i)
 	p.Blocks = []block{{Title: "Details", Facts: facts(append([]fact{
 		{"SKU", link("sku", i.GetSku())}, {"Warehouse", text(i.GetWarehouse())}, {"Reference", text(i.GetReference())}, {"Gap", number(i.GetGap())},

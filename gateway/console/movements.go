@@ -33,7 +33,7 @@ func (v *visit) movementsTable(movements []*pb.Movement) *table {
 	return tableOf(movements, "No movements yet.", labels, func(m *pb.Movement) []cell {
 		cause, reference := word(m.GetCause()), cell{}
 		if !strings.EqualFold(strings.ReplaceAll(m.GetReason(), " ", "_"), m.GetCause().String()) {
-			cause.Detail = m.GetReason()
+			cause.Detail = v.retell(m.GetReason())
 		}
 		if name := documents[m.GetCause()]; name != "" {
 			reference = link(name, m.GetReference())

@@ -74,7 +74,7 @@ func (v *visit) concerns(warehouses []*pb.Warehouse) (rows [][]cell) {
 			if incident.GetKind() == pb.Incident_OVERSOLD {
 				oversold[[2]string{incident.GetSku(), incident.GetWarehouse()}] = true
 			}
-			add(v.incidentTitle(incident), incident.GetSummary(), address("incident", "id", incident.GetId()), badge(severity), incident.GetCreateTime())
+			add(v.incidentTitle(incident), v.retell(incident.GetSummary()), address("incident", "id", incident.GetId()), badge(severity), incident.GetCreateTime())
 		}
 		if found.GetNextPageToken() != "" {
 			add(v.say("More open incidents"), "", address("incidents", "state", "OPEN"), badge(severity), nil)
@@ -85,7 +85,7 @@ func (v *visit) concerns(warehouses []*pb.Warehouse) (rows [][]cell) {
 	failed := get(v, v.compensations().ListCompensations, &pb.ListCompensationsRequest{State: pb.Compensation_FAILED, PageSize: pageSize})
 	stuck := slices.DeleteFunc(failed.GetCompensations(), (*pb.Compensation).GetRejected)
 	for _, c := range append(review.GetCompensations(), stuck[:min(len(stuck), glance)]...) {
-		add(v.say("Decide on the cancellation of order %s", c.GetReservation()), c.GetReason(), address("compensation", "id", c.GetId()), badge(c.GetState()), c.GetCreateTime())
+		add(v.say("Decide on the cancellation of order %s", c.GetReservation()), v.retell(c.GetReason()), address("compensation", "id", c.GetId()), badge(c.GetState()), c.GetCreateTime())
 	}
 	if review.GetNextPageToken() != "" {
 		add(v.say("More compensations to review"), "", address("compensations", "state", "MANUAL_REVIEW"), badge(pb.Compensation_MANUAL_REVIEW), nil)

@@ -17,9 +17,10 @@ import (
 // problem explains a refusal. The API's own words are English, so the headline says in the operator's language what
 // kind of thing to change.
 type problem struct {
-	Headline  phrase
-	Detail    string
-	Shortages []string
+	Headline phrase
+	// Detail is in English, and Lines are in the operator's language.
+	Detail string
+	Lines  []string
 	// Field is the name of the input that the refusal begins with, if it does. One in a row reads lines[0].sku.
 	Field  string
 	status int
@@ -108,9 +109,12 @@ func (v *visit) problemOf(err error) *problem {
 		Headline: cmp.Or(headlines[pb.ErrorInfo(err).GetReason()], "The service could not do this just now. It is safe to try again."),
 		Detail:   v.reword(refusal.Message()), Field: leadingField.FindString(refusal.Message()), status: runtime.HTTPStatusFromCode(refusal.Code()),
 	}
+	if retold := v.retell(refusal.Message()); retold != refusal.Message() {
+		p.Detail, p.Lines = "", []string{retold}
+	}
 	for _, detail := range refusal.Details() {
 		if shortages, are := detail.(*pb.Shortages); are {
-			p.Detail, p.Shortages = "", each(shortages.GetLines(), func(s *pb.Shortage) string {
+			p.Detail, p.Lines = "", each(shortages.GetLines(), func(s *pb.Shortage) string {
 				return v.say("%s: %d wanted, %d to be had", s.GetSku(), s.GetWanted(), s.GetHave())
 			})
 		}
