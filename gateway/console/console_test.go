@@ -360,6 +360,18 @@ func TestTheAPIsDailySentencesAreTranslated(t *testing.T) {
 	}
 }
 
+func TestTheScanPageOpensAtAnInboundsWarehouseAndAsksForAMissingNumber(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbounds", "CreateInbound", "id", "PO", "warehouse", "us", "lines.sku", "MUG", "lines.quantity", "2")
+	require.Contains(t, c.get("/console/scan?action=RECEIVE&reference=PO").Body, `value="us" selected`)
+	require.Contains(t, c.get("/console/scan?action=RECEIVE&reference=PO&warehouse=sz").Body, `value="sz" selected`)
+	require.Equal(t, http.StatusOK, c.get("/console/scan?action=RECEIVE&reference=none").Status)
+	refused := c.post("/console/scan", url.Values{"request_id": {"r"}, "action": {"RECEIVE"}, "warehouse": {"us"}, "code": {"MUG"}})
+	require.Contains(t, refused.Body, "Enter the number of the order, inbound or count first.")
+}
+
 func TestAPageThatFailsForNowAsksAgain(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t)

@@ -18,15 +18,26 @@ var scanActions = []option{
 }
 
 func scanPage(v *visit) page {
-	code := input("code", "Scan or type a code", "").required().focused()
-	place := warehouseChoice("warehouse", "Warehouse", v.query("warehouse"), v.warehouses())
+	code, quantity := input("code", "Scan or type a code", "").required().focused(), count("quantity", "Quantity", 0)
+	quantity.Example = "1"
+	place := warehouseChoice("warehouse", "Warehouse", v.scanWarehouse(), v.warehouses())
 	if len(place.Options) == 0 {
 		place = place.or("None yet")
 	}
 	return page{Section: "scan", Title: v.say("Scan"), Tabs: v.scanTabs("scan"), Blocks: []block{{Width: "narrow", Scanner: &form{Fields: []field{
 		choice("action", "Action", v.query("action"), scanActions...), place,
-		input("reference", "Order, inbound or count", v.query("reference")).half(), count("quantity", "Quantity", 0), code,
+		input("reference", "Order, inbound or count", v.query("reference")).half(), quantity, code,
 	}}}}}
+}
+
+// scanWarehouse is the one that the address names, or else the one that its inbound is bound for.
+func (v *visit) scanWarehouse() string {
+	if v.query("warehouse") != "" || v.query("action") != "RECEIVE" || v.query("reference") == "" {
+		return v.query("warehouse")
+	}
+	// The first scan says what is wrong with the reference.
+	inbound, _ := v.inbounds().GetInbound(v.ctx, &pb.GetInboundRequest{Id: v.query("reference")})
+	return inbound.GetWarehouse()
 }
 
 // verdict is the answer to one scan.
@@ -44,6 +55,9 @@ func (v *visit) scan() {
 	found := get(v, v.scans().Scan, request)
 	if v.err != nil {
 		p := v.problemOf(v.err)
+		if p.Field == "reference" && request.GetReference() == "" {
+			p.Headline, p.Detail = "Enter the number of the order, inbound or count first.", ""
+		}
 		write(v, p.status, "verdict", verdict{Problem: p, Code: request.GetCode()})
 		return
 	}
