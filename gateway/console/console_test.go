@@ -372,6 +372,20 @@ func TestTheScanPageOpensAtAnInboundsWarehouseAndAsksForAMissingNumber(t *testin
 	require.Contains(t, refused.Body, "Enter the number of the order, inbound or count first.")
 }
 
+func TestCostsSayTheirCurrencyAndWhichUnitsTheyCover(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	servertest.Call(t, node.Inbounds.CreateInbound, &pb.CreateInboundRequest{
+		Id: "PO", Warehouse: "sz", Currency: "USD", Rate: "7", Lines: []*pb.PurchaseLine{{Sku: "MUG", Quantity: 2, UnitCost: "5"}},
+	})
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbound?id=PO", "ReceiveInbound")
+	servertest.Call(t, node.Reservations.CreateReservation, servertest.Order("SO", "MUG", 1))
+	for page, says := range map[string]string{"inbound?id=PO": "70.00 CNY", "sku?id=MUG": "70.00 CNY</span><small>2 units", "order?id=SO": "Goods shipped"} {
+		require.Contains(t, c.get("/console/"+page).Body, says, page)
+	}
+}
+
 func TestAPageThatFailsForNowAsksAgain(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t)

@@ -12,6 +12,15 @@ func (v *visit) currency() field {
 	return f
 }
 
+// inBooks is money with the currency of the books.
+func (v *visit) inBooks(amount string) cell {
+	c := money(amount)
+	if c.Text != "" {
+		c.Text += " " + v.shop.GetCurrency()
+	}
+	return c
+}
+
 // detailsAndCost heads the page of an order or inbound. kind is the field by which a cost names it.
 func (v *visit) detailsAndCost(details []fact, cost *pb.WholeCost, kind, id string) []block {
 	if cost == nil {
@@ -21,7 +30,12 @@ func (v *visit) detailsAndCost(details []fact, cost *pb.WholeCost, kind, id stri
 	if kind == "reservation" {
 		request.Inbound, request.Reservation = "", id
 	}
-	figures := []fact{{"Goods", money(cost.GetGoodsValue())}, {"Delivery", money(cost.GetDeliveryCost())}, {"Total", money(cost.GetTotalCost())}}
+	goods := fact{"Goods", money(cost.GetGoodsValue())}
+	if kind == "reservation" {
+		goods.Label = "Goods shipped"
+	}
+	// A purchase's details may name another currency.
+	figures := []fact{goods, {"Delivery", money(cost.GetDeliveryCost())}, {"Total", v.inBooks(cost.GetTotalCost())}}
 	if units := cost.GetUncostedQuantity(); units > 0 {
 		figures = append(figures, fact{"Units without a cost", number(units).toned(warning, true)})
 	}

@@ -181,8 +181,11 @@ func (v *visit) effectOf(r *pb.ReportResult, b block) block {
 			return []cell{text(c.GetSku()), number(c.GetBefore()), number(c.GetAfter()), change(int64(c.GetAfter()) - int64(c.GetBefore()))}
 		})
 	}
+	if b.Table != nil {
+		b.Note = v.say("Available leaves out what orders hold.")
+	}
 	if r.GetChanged() > shownChanges {
-		b.Note = v.say("The first %d changes are listed.", shownChanges)
+		b.Note += " " + v.say("The first %d changes are listed.", shownChanges)
 	}
 	return b
 }

@@ -30,7 +30,7 @@ var documents = map[pb.Movement_Cause]string{
 
 func (v *visit) movementsTable(movements []*pb.Movement) *table {
 	labels := []phrase{"When", "Step", "SKU", "Warehouse", "Movement", "Quantity", "Available after", "Reference"}
-	return tableOf(movements, "No movements yet.", labels, func(m *pb.Movement) []cell {
+	return tableOf(movements, "No movements here.", labels, func(m *pb.Movement) []cell {
 		cause, reference := word(m.GetCause()), cell{}
 		if !strings.EqualFold(strings.ReplaceAll(m.GetReason(), " ", "_"), m.GetCause().String()) {
 			cause.Detail = v.retell(m.GetReason())

@@ -33,7 +33,7 @@ func skuPage(v *visit) page {
 	value := getIfAllowed(v, v.statements().GetValuation, &pb.GetValuationRequest{Sku: code}).GetTotal()
 	p.Actions = append(p.Actions, v.stockForms(stock, warehouses)...)
 	p.Blocks = []block{
-		{Figures: facts(append(figures, fact{"On hand", number(onHand)}, fact{"Value on our books", money(value.GetValue())})...)},
+		{Figures: facts(append(figures, fact{"On hand", number(onHand)}, fact{"Value on our books", v.inBooks(value.GetValue()).over(v.units(value.GetQuantity()))})...)},
 		{Title: "By warehouse", Table: tableOf(stock.GetLevels(), "No warehouse has held it yet.", slices.Concat([]phrase{"Warehouse"}, stateLabels, []phrase{""}),
 			func(l *pb.Level) []cell {
 				return slices.Concat([]cell{{Text: l.GetWarehouse(), Tone: strong, Marks: levelMarks(l)}}, stateCells(l), []cell{v.buttons(levelForms(l)...)})
@@ -62,7 +62,7 @@ func (v *visit) skuHistory(stock *pb.Stock, sku *pb.Sku, value *pb.ValuationLine
 		history,
 		{Title: "Details and cost", Width: "side", More: v.buttons(revalueForm(code)), Facts: facts(
 			fact{"SKU", text(code)}, fact{"Aliases", summary(v, sku.GetAliases(), describeAlias)}, fact{"Next arrival", v.when(stock.GetNextArrivalTime())},
-			fact{"Unit cost", money(sku.GetUnitCost())}, fact{"Units on our books", number(value.GetQuantity())},
+			fact{"Default unit cost", money(sku.GetUnitCost())}, fact{"Units on our books", number(value.GetQuantity())},
 			fact{"Value in transit", money(value.GetInTransitValue())}, fact{"Units without a cost", number(value.GetUncostedQuantity())},
 		)},
 		{Title: "Holds", Width: "half", More: all("orders"), Table: tableOf(holds, "No open order holds it.", []phrase{"Order", "State", "Quantity"},
@@ -163,7 +163,7 @@ func revalueForm(code string) form {
 // skuForm changes a SKU or, given nil, adds one.
 func skuForm(sku *pb.Sku, warehouses []*pb.Warehouse) form {
 	f := form{Label: "Edit", Subject: sku.GetSku(), Submit: "Save", Call: pb.CatalogService_PutSku_FullMethodName, Fields: []field{
-		hidden("sku", sku.GetSku()), input("name", "Name", sku.GetName()).half(), decimal("unit_cost", "Unit cost", sku.GetUnitCost()),
+		hidden("sku", sku.GetSku()), input("name", "Name", sku.GetName()).half(), decimal("unit_cost", "Default unit cost", sku.GetUnitCost()),
 		rows("Aliases", sku.GetAliases(), func(a *pb.Alias) []field {
 			return []field{
 				input("aliases.code", "Barcode or other code", a.GetCode()), count("aliases.units", "Units", a.GetUnits()),

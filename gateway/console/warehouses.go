@@ -70,7 +70,7 @@ func warehouseForm(w *pb.Warehouse) form {
 // fetchForm sets where a warehouse's stock file comes from. The call replaces the other settings too, so they go along.
 func fetchForm(w *pb.Warehouse) form {
 	f := form{
-		Label: "Fetching", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName,
+		Label: "File source", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName,
 		Note: "Give a URL or a folder to fetch its stock file from. With neither, fetching stops.",
 	}
 	for _, kept := range warehouseForm(w).Fields {
