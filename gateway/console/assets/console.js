@@ -207,7 +207,11 @@ function draw(holder) {
     },
     axes: [
       { ...axis, size: 28, space: seconds > 86400 ? 90 : 60, grid: { show: false }, values: (_, times) => times.map((time) => clock.format(time * 1000)) },
-      { ...axis, size: 52, incrs: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power)) },
+      {
+        ...axis, size: 52, incrs: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power)),
+        // Written in full, a million would lose its first digits.
+        values: (_, units) => units.map((n) => n.toLocaleString(lang, { notation: "compact" })),
+      },
     ],
     series: [
       { label: " ", value: (_, time) => (time ? clock.format(time * 1000) : "") },
