@@ -135,6 +135,7 @@ func (o operator) scans() {
 	o.Keys(strings.Repeat("MUG\r", 3) + "NO-SUCH-CODE\r")
 	o.See(".verdict.bad:first-child", "NO-SUCH-CODE")
 	o.See(".verdict.good:nth-child(2)", "21 available")
+	o.See(".verdict.good strong", "✓ 1 unit")
 	o.Until(`document.querySelector(".verdict").getBoundingClientRect().bottom <= innerHeight + 1 && location.search.includes("action=IN")`)
 	require.Equal(o.t, 21, o.node.Sellable("MUG"))
 	o.Do(chromedp.EmulateViewport(1280, 900))

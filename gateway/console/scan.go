@@ -62,7 +62,7 @@ func (v *visit) scan() {
 		return
 	}
 	level := found.GetLevel()
-	answer := verdict{Code: found.GetSku(), Name: found.GetName(), Figure: printer.Sprintf("× %d", found.GetUnits())}
+	answer := verdict{Code: found.GetSku(), Name: found.GetName(), Figure: v.units(found.GetUnits())}
 	if i := slices.IndexFunc(scanActions, func(o option) bool { return o.Value == v.r.PostForm.Get("action") }); i >= 0 {
 		answer.Action = scanActions[i].Label
 	}
