@@ -95,6 +95,7 @@ func countPage(v *visit) page {
 	})
 	p := page{Section: "scan", Title: c.GetReference(), Subtitle: c.GetWarehouse(), Badges: []cell{badge(c.GetState())}, Blocks: []block{{Title: "Lines", Table: v.paged(t, found.GetNextPageToken())}}}
 	if c.GetState() == pb.Count_OPEN {
+		p.Blocks[0].Note = v.say("Count what is on the shelves, and leave out what has been picked.")
 		preview := &pb.SubmitCountRequest{Reference: c.GetReference(), DryRun: true, Force: true}
 		if effect := getIfAllowed(v, v.scans().SubmitCount, preview); effect != nil {
 			p.Blocks = slices.Insert(p.Blocks, 0, v.effectOf(effect, block{Title: "What would change"}))
