@@ -4,6 +4,7 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -30,11 +31,14 @@ type Options struct {
 	Ready func(context.Context) error
 }
 
+// grpc-gateway keeps its query parser in a global, which a second gateway must not write while the first one serves.
+var useStrictQueries = sync.OnceFunc(func() { runtime.NewServeMux(runtime.SetQueryParameterParser(strictQuery{})) })
+
 // New returns the handler of every HTTP route.
 func New(ctx context.Context, conn grpc.ClientConnInterface, options Options) (http.Handler, error) {
+	useStrictQueries()
 	rest := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec{}),
-		runtime.SetQueryParameterParser(strictQuery{}),
 		// A SKU may hold a slash or a colon.
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),

@@ -126,9 +126,7 @@ func TestAnyCommandsKeepTheBooksBalanced(t *testing.T) {
 			}
 		}
 	})
-	for _, cause := range []warehouse.Cause{"SHIP", "RETURN", "TRANSFER", "RECEIVE", "CLOSE", "CORRECT", "SEND_BACK", "FREIGHT", "PRICE_CHANGE", "REVALUE", "SETTLE"} {
-		require.True(t, seen[cause], "the drawn commands never got as far as %s", cause)
-	}
+	requireReached(t, seen, "SHIP", "RETURN", "TRANSFER", "RECEIVE", "CLOSE", "CORRECT", "SEND_BACK", "FREIGHT", "PRICE_CHANGE", "REVALUE", "SETTLE")
 }
 
 // A trade is a drawn history that can be played twice. Each cost is due once its inbound exists.

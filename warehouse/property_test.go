@@ -242,9 +242,15 @@ func TestAnyCommandsKeepLevelsTrueAndSellableExact(t *testing.T) {
 			seen[m.Cause] = true
 		}
 	})
-	missing := slices.DeleteFunc([]warehouse.Cause{
+	requireReached(t, seen,
 		warehouse.CauseMove, warehouse.CauseCommit, warehouse.CauseRelease, warehouse.CauseExpire, warehouse.CauseReallocate, warehouse.CausePick,
 		warehouse.CauseUnpick, warehouse.CauseMissing, warehouse.CauseShip, warehouse.CauseReturn, warehouse.CauseTransfer, warehouse.CauseReceive, warehouse.CauseClose,
-	}, func(cause warehouse.Cause) bool { return seen[cause] })
-	require.Empty(t, missing, "the drawn commands never got as far as these movements")
+	)
+}
+
+// requireReached keeps a property from holding only because nothing happened. With -short, too few commands are drawn for that.
+func requireReached(t *testing.T, seen map[warehouse.Cause]bool, causes ...warehouse.Cause) {
+	if !testing.Short() {
+		require.Empty(t, slices.DeleteFunc(causes, func(cause warehouse.Cause) bool { return seen[cause] }), "the drawn commands never got as far as these")
+	}
 }

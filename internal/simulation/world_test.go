@@ -122,7 +122,9 @@ func (w *world) rest() {
 
 // step lets one call through or fails it, and says whether any was waiting.
 func (w *world) step() bool {
+	w.mutex.Lock()
 	ready := slices.DeleteFunc(slices.Clone(w.waiting), func(g *gate) bool { return w.locked && (g.call == "Begin" || g.call == "SaveCursor") })
+	w.mutex.Unlock()
 	if len(ready) == 0 {
 		// A job that is at no gate is pausing between its rounds.
 		pausing := slices.ContainsFunc(w.nodes, func(n *node) bool { return n.busy["jobs"] })
@@ -153,7 +155,9 @@ func (w *world) step() bool {
 }
 
 func (w *world) open(g *gate, failure error) {
+	w.mutex.Lock()
 	w.waiting = slices.DeleteFunc(w.waiting, func(other *gate) bool { return other == g })
+	w.mutex.Unlock()
 	g.verdict <- failure
 }
 
