@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -57,45 +58,48 @@ func addRows(found Rows, rows []warehouse.Row) {
 	}
 }
 
-// load reads rows with one query per table, one after another.
-func load(
-	ctx context.Context, addresses []warehouse.Address,
-	sumFlows func(context.Context, []string) ([]warehouse.Row, error),
-	query func(*table, []string) ([]warehouse.Row, error),
-) (Rows, error) {
+// Load reads the rows at some addresses.
+func (r *Reader) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
+	return loadInTurn(ctx, r.dialect, r.conn, addresses)
+}
+
+// loadInTurn makes one query for each table, one after another.
+func loadInTurn(ctx context.Context, dialect string, conn entsql.ExecQuerier, addresses []warehouse.Address) (Rows, error) {
 	found, lookups, flows := planLoad(addresses)
 	for _, l := range lookups {
-		rows, err := query(l.table, l.keys)
+		rows, err := l.run(ctx, dialect, conn)
 		if err != nil {
 			return nil, fmt.Errorf("load %s: %w", l.table.name, err)
 		}
 		addRows(found, rows)
 	}
-	sums, err := sumFlows(ctx, flows)
+	if len(flows) == 0 {
+		return found, nil
+	}
+	sums, err := newReader(dialect, conn).flows(ctx, flows)
 	addRows(found, sums)
 	return found, err
 }
 
-// Load reads the rows at some addresses.
-func (r *Reader) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
-	return load(ctx, addresses, r.flows, func(t *table, keys []string) ([]warehouse.Row, error) {
-		query, arguments := r.loadQuery(t, keys)
-		rows, err := r.conn.QueryContext(ctx, query, arguments...)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = rows.Close() }()
-		return t.scan(rows)
-	})
+func (l keyLookup) run(ctx context.Context, dialect string, conn entsql.ExecQuerier) ([]warehouse.Row, error) {
+	query, arguments := l.query(dialect)
+	rows, err := conn.QueryContext(ctx, query, arguments...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	return l.table.scan(rows)
 }
 
-func (r *Reader) loadQuery(t *table, keys []string) (string, []any) {
-	if r.dialect == dialect.SQLite {
-		return sqliteLoad(t), []any{sqliteKeys(keys)}
+func (l keyLookup) query(name string) (string, []any) {
+	if name == dialect.SQLite {
+		// The keys go as one JSON list, so that the text is the same for any number of them.
+		list, _ := json.Marshal(l.keys)
+		return l.table.sqliteLoad, []any{string(list)}
 	}
-	builder := entsql.Dialect(r.dialect)
-	selector := builder.Select(t.selected...).From(builder.Table(t.name))
-	entsql.FieldIn(idColumn, keys...)(selector)
+	builder := entsql.Dialect(name)
+	selector := builder.Select(l.table.selected...).From(builder.Table(l.table.name))
+	entsql.FieldIn(idColumn, l.keys...)(selector)
 	return selector.Query()
 }
 

@@ -29,6 +29,8 @@ type table struct {
 	// fields are the columns that the row type has fields for, and selected their names.
 	fields   []column
 	selected []string
+	// sqliteLoad selects the rows at a list of keys.
+	sqliteLoad string
 	// flat stands in for a row type whose embedded structs embed others, which ent does not look into.
 	flat reflect.Type
 	scan func(entsql.ColumnScanner) ([]warehouse.Row, error)
@@ -80,6 +82,8 @@ func bind[R warehouse.Row](guards ...string) *table {
 		}
 	}
 	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) { return scanLoaded[R](t, scanner) }
+	t.sqliteLoad = fmt.Sprintf("SELECT %s FROM json_each(?) AS wanted CROSS JOIN %s AS stored ON stored.id = wanted.value",
+		joinNames(t.fields, "stored.`%s`", ", "), t.name)
 	tablesByName[t.name] = t
 	return t
 }

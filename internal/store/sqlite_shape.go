@@ -2,18 +2,10 @@ package store
 
 import (
 	"bytes"
-	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
-
-// maxShapes bounds the statements that stay prepared. One of 64 rows takes about 64 KiB.
-const maxShapes = 192
 
 // columnSet has a bit for each position in a row's arguments.
 type columnSet uint64
@@ -75,6 +67,9 @@ func (s shape) text() string {
 		if !s.alike.has(i) {
 			own++
 			value = fmt.Sprint("given.column", own)
+		} else if i >= len(written) && s.rows > 1 {
+			// The planner would look at a bare parameter, and so plan again whenever it is bound.
+			value = "(SELECT ?)"
 		}
 		values, pairs = append(values, value), append(pairs, fmt.Sprintf("`%s` = %s", c.name, value))
 	}
@@ -90,45 +85,4 @@ func (s shape) text() string {
 		return fmt.Sprintf("DELETE FROM %s WHERE %s", s.table.name, match)
 	}
 	return fmt.Sprintf("%sUPDATE OR FAIL %s SET %s%s WHERE %s", with, s.table.name, set, from, match)
-}
-
-// shapes keeps statements prepared. The one connection is busy when a batch finds that it lacks one, so that batch
-// prepares its own, and the next begins by preparing one to keep.
-type shapes struct {
-	mutex    sync.Mutex
-	prepared *simplelru.LRU[shape, *sql.Stmt]
-	lacking  []shape
-}
-
-func newShapes() *shapes {
-	prepared, _ := simplelru.NewLRU(maxShapes, func(_ shape, statement *sql.Stmt) { _ = statement.Close() })
-	return &shapes{prepared: prepared}
-}
-
-func (s *shapes) in(tx *sql.Tx, form shape) (*sql.Stmt, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if prepared, kept := s.prepared.Get(form); kept {
-		return tx.Stmt(prepared), nil
-	}
-	s.lacking = append(s.lacking, form)
-	return tx.Prepare(form.text())
-}
-
-func (s *shapes) prepareLacking(ctx context.Context, db *sql.DB) error {
-	s.mutex.Lock()
-	lacking := s.lacking
-	s.lacking = nil
-	s.mutex.Unlock()
-	for _, form := range lacking {
-		prepared, err := db.PrepareContext(ctx, form.text())
-		if err != nil {
-			return err
-		}
-		s.mutex.Lock()
-		s.prepared.Remove(form)
-		s.prepared.Add(form, prepared)
-		s.mutex.Unlock()
-	}
-	return nil
 }

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"entgo.io/ent/dialect"
+
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// Rows that are written together share the opening of their table and its indexes.
+var rowsInStatement = []int{64, 8, 1}
+
+// sqliteBatch has the writer's connection to itself. Its statements cannot be cancelled, or the driver would start a
+// goroutine to watch each. Only the first can wait for anything but the disk, and busy_timeout bounds that.
+type sqliteBatch struct {
+	engine *sqliteEngine
+	conn   *sql.Conn
+	open   bool
+	head   warehouse.Head
+	now    warehouse.Time
+}
+
+// begin needs no lock on the head row, because an immediate transaction locks the whole file.
+func (e *sqliteEngine) begin(ctx context.Context) (Batch, error) {
+	conn, err := e.writer.Conn(ctx)
+	if err != nil {
+		return nil, classifySQLite(err)
+	}
+	ctx = context.WithoutCancel(ctx)
+	b := &sqliteBatch{engine: e, conn: conn}
+	if _, err = conn.ExecContext(ctx, "BEGIN IMMEDIATE"); err == nil {
+		b.open, b.now = true, warehouse.TimeOf(time.Now())
+		err = conn.QueryRowContext(ctx, "SELECT position, sequence, time, movement_hash, hash FROM head").
+			Scan(&b.head.Position, &b.head.Sequence, &b.head.Time, &b.head.MovementHash, &b.head.Hash)
+	}
+	if err != nil {
+		b.Rollback()
+		return nil, classifySQLite(err)
+	}
+	return b, nil
+}
+
+func (b *sqliteBatch) Head() warehouse.Head { return b.head }
+func (b *sqliteBatch) Now() warehouse.Time  { return b.now }
+
+func (b *sqliteBatch) Rollback() {
+	if b.open {
+		// After some failures SQLite has rolled back by itself, and says so.
+		_, _ = b.conn.ExecContext(context.Background(), "ROLLBACK")
+	}
+	b.open = false
+	_ = b.conn.Close()
+}
+
+func (b *sqliteBatch) Entries(ctx context.Context, after int64, limit int) ([]warehouse.Entry, error) {
+	return newReader(dialect.SQLite, b.conn).Entries(context.WithoutCancel(ctx), after, limit)
+}
+
+func (b *sqliteBatch) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
+	return loadInTurn(context.WithoutCancel(ctx), dialect.SQLite, b.conn, addresses)
+}
+
+func (b *sqliteBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
+	defer b.Rollback()
+	ctx = context.WithoutCancel(ctx)
+	for _, c := range changesOf(effects, true) {
+		rows, err := c.rows()
+		if err == nil {
+			err = b.write(ctx, c.statement, rows)
+		}
+		if err != nil {
+			return classifySQLite(err)
+		}
+	}
+	_, err := b.conn.ExecContext(ctx, "COMMIT")
+	if b.open, err = err != nil, classifySQLite(err); err != nil && !errors.Is(err, ErrFull) {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+	}
+	return err
+}
+
+func (b *sqliteBatch) write(ctx context.Context, s statement, rows [][]any) error {
+	var arguments []any
+	alike := alikeIn(rows)
+	for _, count := range rowsInStatement {
+		if len(rows) < count || count > 1 && s.verb == remove {
+			continue
+		}
+		form := shape{s, count, alike}
+		if count == 1 {
+			form.alike = everyColumn
+		}
+		text, known := b.engine.texts.Get(form)
+		if !known {
+			text = form.text()
+			b.engine.texts.Add(form, text)
+		}
+		for ; len(rows) >= count; rows = rows[count:] {
+			arguments = form.appendArguments(arguments[:0], rows[:count])
+			result, err := b.conn.ExecContext(ctx, text, arguments...)
+			if err != nil {
+				return err
+			}
+			if changed, err := result.RowsAffected(); err != nil || changed != int64(count) {
+				return errChanged(s.table)
+			}
+		}
+	}
+	return nil
+}
