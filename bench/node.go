@@ -108,7 +108,7 @@ func skuNames(count int) []string {
 // buy purchases and receives units of each SKU in "sz", at a cost unless it is empty.
 func (n *node) buy(ctx context.Context, skus []string, units int32, unitCost string) error {
 	inbounds := pb.NewInboundServiceClient(n.conn)
-	for some := range slices.Chunk(skus, 2000) {
+	for some := range slices.Chunk(skus, 500) {
 		purchase := &pb.CreateInboundRequest{Id: "PO-" + some[0], Warehouse: "sz"}
 		for _, sku := range some {
 			purchase.Lines = append(purchase.Lines, &pb.PurchaseLine{Sku: sku, Quantity: units, UnitCost: unitCost})
