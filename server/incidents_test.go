@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -247,6 +249,35 @@ func TestTheSweepFindsWhatNothingTouches(t *testing.T) {
 			require.Equal(t, 8, n.Sellable("MUG"))
 		})
 	}
+}
+
+func TestAMovementThatIsPutRightMidCheckLeavesNoBlameOnItsLevel(t *testing.T) {
+	reconciledOnEachDatabase(t, func(t *testing.T, n reconciled) {
+		n.Adjust("sz", "MUG", 10)
+		servertest.Call(t, n.Reservations.CreateReservation, servertest.Order("o1", "MUG", 2))
+		var (
+			done   atomic.Bool
+			checks errgroup.Group
+		)
+		for range 4 {
+			checks.Go(func() error {
+				for !done.Load() {
+					dry, err := n.incidents.RebuildLevel(t.Context(), &pb.RebuildLevelRequest{Warehouse: "sz", Sku: "MUG", DryRun: true})
+					if err != nil || dry.GetAfter().GetAvailable() != 8 {
+						return errors.Join(err, fmt.Errorf("a rebuild would leave %v", dry.GetAfter()))
+					}
+				}
+				return nil
+			})
+		}
+		for range 15 {
+			n.sql("UPDATE movements SET quantity = 5 WHERE id = 2")
+			n.sql("UPDATE movements SET quantity = 2 WHERE id = 2")
+		}
+		done.Store(true)
+		require.NoError(t, checks.Wait())
+		require.False(t, n.Level("sz", "MUG").GetFrozen())
+	})
 }
 
 func TestAFailedCheckAfterACallbackBecomesAnIncident(t *testing.T) {

@@ -8,8 +8,12 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// documentsAtOnce bounds the memory that a level's orders take while they are checked.
-const documentsAtOnce = 200
+const (
+	// documentsAtOnce bounds the memory that a level's orders take while they are checked.
+	documentsAtOnce = 200
+	// A level is blamed only after this much of the chain before its first wrong figure has been found whole.
+	rehashedForBlame = 20_000
+)
 
 // Replay is a level beside its movements, at one moment.
 type Replay struct {
@@ -18,9 +22,9 @@ type Replay struct {
 	Stored, Moved warehouse.Quantities
 	// Undocumented is by how many units its movements differ from its open reservations and inbounds.
 	Undocumented int64
-	// If Stored and Moved differ, they parted after the sequence SoundThrough, and no later than WrongBy.
-	SoundThrough, WrongBy int64
-	Findings              []Finding
+	// Damage is the missing or altered movement that explains why Stored and Moved differ. Only Movements looks for it.
+	Damage   *Finding
+	Findings []Finding
 }
 
 // Documents checks one level, whose names are stored spellings, against its movements and its open reservations and
@@ -77,7 +81,11 @@ func (c *levelCheck) run(ctx context.Context, db *store.Store) (Replay, error) {
 		if stored, found := rows[level.Address()].(warehouse.Level); found {
 			level = stored
 		}
-		return c.addMovements(ctx, reader, replay.Head)
+		if err = c.addMovements(ctx, reader, replay.Head); err == nil && c.open == nil && level.Quantities != c.moved {
+			// In a later snapshot the movement may have been put right, which would leave a sound level with the blame.
+			replay.Damage, err = c.damage(ctx, reader, level, replay.Head)
+		}
+		return err
 	})
 	if err != nil {
 		return Replay{}, err
@@ -88,15 +96,28 @@ func (c *levelCheck) run(ctx context.Context, db *store.Store) (Replay, error) {
 	c.compare(level, c.account)
 	c.documents.Available, c.documents.Damaged = c.moved.Available, c.moved.Damaged
 	replay.Stored, replay.Moved, replay.Undocumented, replay.Findings = level.Quantities, c.moved, c.documents.Distance(c.moved), c.findings
-	switch excess := level.Available - c.moved.Available; excess {
-	case 0:
-		replay.SoundThrough, replay.WrongBy = c.start.Sequence, replay.Head.Sequence
-	case c.drift.excess:
-		replay.SoundThrough, replay.WrongBy = c.drift.previous, c.drift.sequence
-	default:
-		replay.SoundThrough, replay.WrongBy = c.last, replay.Head.Sequence
-	}
 	return replay, nil
+}
+
+// damage searches the stretch of the chain in which the level parted from its movements.
+func (c *levelCheck) damage(ctx context.Context, reader *store.Reader, level warehouse.Level, head warehouse.Head) (*Finding, error) {
+	soundThrough, wrongBy := c.last, head.Sequence
+	switch level.Available - c.moved.Available {
+	case 0:
+		soundThrough = c.start.Sequence
+	case c.drift.excess:
+		soundThrough, wrongBy = c.drift.previous, c.drift.sequence
+	}
+	broken, err := Gaps(ctx, reader, soundThrough, wrongBy)
+	if err == nil && len(broken) == 0 {
+		broken, err = Stretch(ctx, reader, max(soundThrough, wrongBy-rehashedForBlame)+1, wrongBy)
+	}
+	for _, finding := range broken {
+		if finding.SKU == "" || finding.Place == c.place {
+			return &finding, err
+		}
+	}
+	return nil, err
 }
 
 func (c *levelCheck) addMovements(ctx context.Context, reader *store.Reader, head warehouse.Head) (err error) {

@@ -14,8 +14,6 @@ import (
 const (
 	// Each window in which something moved counts the latest movements, and as many of the older ones in turn.
 	countedAtOnce = 100_000
-	// A level is blamed only after this much of the chain before its first wrong figure has been found whole.
-	rehashedForBlame = 20_000
 
 	movementPrefix               = "movement "
 	rewindReference warehouse.ID = "ledger"
@@ -69,20 +67,6 @@ func (w *window) checkHistory(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// damageBehind returns the missing or altered movement that explains why a level differs from its movements, if any.
-func (r *Reconciler) damageBehind(ctx context.Context, replay audit.Replay) (*audit.Finding, error) {
-	damage, err := audit.Gaps(ctx, r.Store.Reader, replay.SoundThrough, replay.WrongBy)
-	if err == nil && len(damage) == 0 {
-		damage, err = audit.Stretch(ctx, r.Store.Reader, max(replay.SoundThrough, replay.WrongBy-rehashedForBlame)+1, replay.WrongBy)
-	}
-	for _, finding := range damage {
-		if finding.SKU == "" || finding.Place == replay.Place {
-			return &finding, err
-		}
-	}
-	return nil, err
 }
 
 // rewound says whether a ledger that ends at head has lost a head that it once had.

@@ -181,10 +181,7 @@ func (w *window) confirm(ctx context.Context, place warehouse.Place) error {
 		w.clear(levelFault(place))
 		return nil
 	}
-	damage, err := w.damageBehind(ctx, replay)
-	if err != nil {
-		return err
-	}
+	damage := replay.Damage
 	if damage == nil {
 		w.see(sightingOf(levelFault(place), gap, replay.Findings))
 		return nil

@@ -21,14 +21,8 @@ func (r *Reconciler) Rebuild(ctx context.Context, place warehouse.Place, dryRun 
 		return Rebuilt{}, err
 	}
 	rebuilt := Rebuilt{replay.Stored, replay.Moved, audit.Summaries(replay.Findings)}
-	if replay.Stored != replay.Moved {
-		damage, err := r.damageBehind(ctx, replay)
-		if err != nil {
-			return Rebuilt{}, err
-		}
-		if damage != nil {
-			rebuilt.After, rebuilt.Findings = replay.Stored, append(rebuilt.Findings, damage.Summary+", so the level keeps its figures")
-		}
+	if replay.Damage != nil {
+		rebuilt.After, rebuilt.Findings = replay.Stored, append(rebuilt.Findings, replay.Damage.Summary+", so the level keeps its figures")
 	}
 	if dryRun {
 		return rebuilt, nil
