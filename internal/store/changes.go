@@ -26,14 +26,6 @@ type statement struct {
 	verb  verb
 }
 
-func (t *table) statements() []statement {
-	all := []statement{{t, insert}, {t, update}, {t, remove}}
-	if t.busy != nil {
-		all = append(all, statement{t, touch})
-	}
-	return all
-}
-
 // written are the columns that the statement sets, and matched those by which it finds its row.
 func (s statement) written() []column {
 	switch s.verb {
@@ -135,9 +127,9 @@ func (s statement) arguments(edits []edit) (rows [][]any, err error) {
 	rows, values := make([][]any, len(edits)), make([]any, 0, width*len(edits))
 	for i, e := range edits {
 		if s.verb == insert {
-			values, err = appendValues(append(values, e.id), s.table.columns, e.after)
-		} else if values, err = appendValues(values, written, e.after); err == nil {
-			values, err = appendValues(append(values, e.id), s.table.guards, e.before)
+			values, err = appendRow(append(values, e.id), width, s.table.columns, e.after)
+		} else if values, err = appendRow(values, width, written, e.after); err == nil {
+			values, err = appendRow(append(values, e.id), width, s.table.guards, e.before)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrRejected, err)

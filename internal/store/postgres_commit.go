@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"entgo.io/ent/schema/field"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -22,11 +21,18 @@ func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) 
 		if err != nil {
 			return err
 		}
-		arrays := make([]any, len(rows[0]))
-		for i := range arrays {
-			arrays[i] = &columnArray{rows, i}
+		// Few rows would be alike by chance, in ever new ways that each need preparing.
+		form := shape{statement: c.statement}
+		if c.verb == insert && (len(rows) == 1 || len(rows) >= alikeFrom) {
+			form.alike = alikeIn(rows)
 		}
-		queries = append(queries, sqlQuery{text: postgresStatements()[c.statement], arguments: arrays})
+		arguments := slices.Clone(rows[0])
+		for i := range arguments {
+			if !form.alike.has(i) {
+				arguments[i] = &columnArray{rows, i}
+			}
+		}
+		queries = append(queries, sqlQuery{text: postgresTexts.of(form), arguments: arguments})
 	}
 	err := p.ask(ctx, conn, append(queries, sqlQuery{text: "COMMIT"}))
 	// An ERROR aborts the transaction. Anything graver ends the session, and can do so after the commit.
@@ -37,33 +43,32 @@ func (p postgres) commit(ctx context.Context, conn *sql.Conn, changes []change) 
 	return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 }
 
-// postgresStatements take one array for each column, so that their text is the same for any number of rows.
-var postgresStatements = sync.OnceValue(func() map[statement]string {
-	statements := map[statement]string{}
-	for _, t := range tablesByType {
-		for _, s := range t.statements() {
-			statements[s] = postgresText(s)
-		}
-	}
-	return statements
-})
+const alikeFrom = 8
+
+var postgresTexts = newTexts(postgresText)
 
 var postgresTypes = map[field.Type]string{
 	field.TypeString: "text", field.TypeInt64: "bigint", field.TypeBool: "boolean", field.TypeJSON: "json", field.TypeBytes: "bytea",
 }
 
-func postgresText(s statement) string {
+// postgresText takes an array for each column that is not alike, so that it is the same for any number of rows.
+func postgresText(s shape) string {
 	written, matched := s.written(), s.matched()
-	var arrays []string
+	var arrays, values []string
 	for i, c := range slices.Concat(written, matched) {
-		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, postgresTypes[c.stored]))
+		value := fmt.Sprintf("$%d::%s", i+1, postgresTypes[c.stored])
+		if arrays = append(arrays, value+"[]"); !s.alike.has(i) {
+			value = "unnest(" + value + "[])"
+		}
+		values = append(values, value)
 	}
 	given := "unnest(" + strings.Join(arrays, ", ") + ")"
 	found, match := joinNames(matched, `"old %s"`, ", "), joinNames(matched, `"%s" = "old %[1]s"`, " AND ")
 	var text string
 	switch s.verb {
 	case insert:
-		return fmt.Sprintf(`INSERT INTO "%s" (%s) SELECT * FROM %s`, s.table.name, joinNames(written, `"%s"`, ", "), given)
+		// In FROM, each array would first be copied to a table of its own.
+		return fmt.Sprintf(`INSERT INTO "%s" (%s) SELECT %s`, s.table.name, joinNames(written, `"%s"`, ", "), strings.Join(values, ", "))
 	case update, touch:
 		text = fmt.Sprintf(`UPDATE "%s" SET %s FROM %s AS given (%s, %s) WHERE %s`,
 			s.table.name, joinNames(written, `"%s" = "new %[1]s"`, ", "), given, joinNames(written, `"new %s"`, ", "), found, match)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"entgo.io/ent/dialect"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlitecode "modernc.org/sqlite/lib"
@@ -36,10 +35,7 @@ func sqliteDSN(path, lock string, pragmas ...string) string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + query.Encode()
 }
 
-type sqliteEngine struct {
-	readers, writer *sql.DB
-	texts           *lru.Cache[shape, string]
-}
+type sqliteEngine struct{ readers, writer *sql.DB }
 
 func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine, err error) {
 	if _, err := os.Stat(path); err != nil && !create {
@@ -58,7 +54,6 @@ func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine,
 		return nil, err
 	}
 	e := &sqliteEngine{writer: sql.OpenDB(keepingConnector{connector})}
-	e.texts, _ = lru.New[shape, string](maxKept)
 	if e.readers, err = sql.Open("sqlite", sqliteDSN(path, "deferred", "query_only(1)")); err != nil {
 		return nil, errors.Join(err, e.writer.Close())
 	}

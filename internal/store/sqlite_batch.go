@@ -18,11 +18,10 @@ var rowsInStatement = []int{64, 8, 1}
 // sqliteBatch has the writer's connection to itself. Its statements cannot be cancelled, or the driver would start a
 // goroutine to watch each. Only the first can wait for anything but the disk, and busy_timeout bounds that.
 type sqliteBatch struct {
-	engine *sqliteEngine
-	conn   *sql.Conn
-	open   bool
-	head   warehouse.Head
-	now    warehouse.Time
+	conn *sql.Conn
+	open bool
+	head warehouse.Head
+	now  warehouse.Time
 }
 
 // begin needs no lock on the head row, because an immediate transaction locks the whole file.
@@ -32,7 +31,7 @@ func (e *sqliteEngine) begin(ctx context.Context) (Batch, error) {
 		return nil, classifySQLite(err)
 	}
 	ctx = context.WithoutCancel(ctx)
-	b := &sqliteBatch{engine: e, conn: conn}
+	b := &sqliteBatch{conn: conn}
 	if _, err = conn.ExecContext(ctx, "BEGIN IMMEDIATE"); err == nil {
 		b.open, b.now = true, warehouse.TimeOf(time.Now())
 		err = conn.QueryRowContext(ctx, "SELECT position, sequence, time, movement_hash, hash FROM head").
@@ -95,11 +94,7 @@ func (b *sqliteBatch) write(ctx context.Context, s statement, rows [][]any) erro
 		if count == 1 {
 			form.alike = everyColumn
 		}
-		text, known := b.engine.texts.Get(form)
-		if !known {
-			text = form.text()
-			b.engine.texts.Add(form, text)
-		}
+		text := sqliteTexts.of(form)
 		for ; len(rows) >= count; rows = rows[count:] {
 			arguments = form.appendArguments(arguments[:0], rows[:count])
 			result, err := b.conn.ExecContext(ctx, text, arguments...)

@@ -1,42 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// columnSet has a bit for each position in a row's arguments.
-type columnSet uint64
-
-const everyColumn = ^columnSet(0)
-
-func (set columnSet) has(column int) bool { return set>>column&1 == 1 }
-
-// alikeIn returns the columns in which all the rows have one value.
-func alikeIn(rows [][]any) (alike columnSet) {
-	for column, first := range rows[0] {
-		document, isDocument := first.([]byte)
-		if !slices.ContainsFunc(rows[1:], func(row []any) bool {
-			if other, ok := row[column].([]byte); ok {
-				return !isDocument || !bytes.Equal(other, document)
-			}
-			return row[column] != first
-		}) {
-			alike |= 1 << column
-		}
-	}
-	return alike
-}
-
-// shape is a statement for so many rows. Binding a value costs as much as storing it, and most columns of a batch
-// are alike in all its rows, so those are bound once.
-type shape struct {
-	statement
-	rows  int
-	alike columnSet
-}
+var sqliteTexts = newTexts(sqliteText)
 
 // appendArguments puts each row's own values first, and then those that are alike.
 func (s shape) appendArguments(arguments []any, rows [][]any) []any {
@@ -55,7 +25,7 @@ func (s shape) appendArguments(arguments []any, rows [][]any) []any {
 	return arguments
 }
 
-func (s shape) text() string {
+func sqliteText(s shape) string {
 	var (
 		written       = s.written()
 		values, pairs []string

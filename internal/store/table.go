@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 
@@ -157,16 +158,25 @@ func scanRows[R any](t *table, scan func(into any) error) (rows []R, err error) 
 
 // appendValues appends the row's value for each column, in the types that every driver takes.
 func appendValues(values []any, columns []column, row reflect.Value) ([]any, error) {
+	return appendRow(values, math.MaxInt, columns, row)
+}
+
+// appendRow is appendValues for one of many rows of some width.
+func appendRow(values []any, width int, columns []column, row reflect.Value) ([]any, error) {
 	for _, c := range columns {
+		var above any
+		if len(values) >= width {
+			above = values[len(values)-width]
+		}
 		switch field := row.FieldByIndex(c.field); {
 		case c.nullable && (field.IsZero() || c.kind == reflect.Slice && field.Len() == 0):
 			values = append(values, nil)
 		case c.kind == reflect.String:
-			values = append(values, field.String())
+			values = append(values, boxed(field.String(), above))
 		case c.kind == reflect.Bool:
 			values = append(values, field.Bool())
 		case field.CanInt():
-			values = append(values, field.Int())
+			values = append(values, boxed(field.Int(), above))
 		default:
 			document, err := json.Marshal(field.Interface())
 			if err != nil {
@@ -176,6 +186,14 @@ func appendValues(values []any, columns []column, row reflect.Value) ([]any, err
 		}
 	}
 	return values, nil
+}
+
+// boxed spares an allocation where a value is that of the row above, as most are.
+func boxed[V string | int64](value V, above any) any {
+	if same, ok := above.(V); ok && same == value {
+		return above
+	}
+	return value
 }
 
 func names(columns []column) []string {
