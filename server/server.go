@@ -124,7 +124,7 @@ func (s *Server) openLedger(ctx context.Context) (err error) {
 	s.committer = committer.New(s.store, s.log)
 	s.committer.OnCommit(func(commit committer.Commit) {
 		s.cache.Committed(commit.Previous, commit.Effects)
-		tail.Committed(commit.Previous, commit.Entry.Head)
+		tail.Committed(commit.Previous, commit.Entry)
 	})
 	s.committer.OnRepeat(s.show)
 	s.background(s.committer.Run)

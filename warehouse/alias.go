@@ -17,7 +17,7 @@ type Alias struct {
 
 // Address implements Row. The code comes first, so that the aliases of one code or offer lie together.
 func (a Alias) Address() Address {
-	return Address{aliases, a.Code.Key() + keySeparator + a.Warehouse.Key()}
+	return Address{aliases, pairKey(a.Code, a.Warehouse)}
 }
 
 func (a Alias) check() error {

@@ -71,7 +71,7 @@ type Place struct {
 }
 
 // Key returns the key of the place's level.
-func (p Place) Key() string { return p.SKU.Key() + keySeparator + p.Warehouse.Key() }
+func (p Place) Key() string { return pairKey(p.SKU, p.Warehouse) }
 
 // PlaceOf returns the place that a level's key stands for, with its names folded.
 func PlaceOf(key string) Place {

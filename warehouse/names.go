@@ -24,13 +24,31 @@ type Name string
 
 // Key returns the form in which names are matched.
 func (n Name) Key() string {
-	text := string(n.trimmed())
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))
+	key := n.appendKey(make([]byte, 0, usualKeyBytes))
+	if string(key) == string(n) {
+		return string(n)
+	}
+	return string(key)
+}
+
+// Rules make keys all the time, so one of this length is built on the stack, in one pass.
+const usualKeyBytes = 96
+
+func (n Name) appendKey(key []byte) []byte {
+	text, start := string(n.trimmed()), len(key)
+	key = append(key, text...)
+	for i := start; i < len(key); i++ {
+		if letter := key[i]; letter >= utf8.RuneSelf {
+			return append(key[:start], norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))...)
+		} else if 'A' <= letter && letter <= 'Z' {
+			key[i] += 'a' - 'A'
 		}
 	}
-	return strings.ToLower(text)
+	return key
+}
+
+func pairKey(first, second Name) string {
+	return string(second.appendKey(append(first.appendKey(make([]byte, 0, usualKeyBytes)), keySeparator...)))
 }
 
 func (n Name) trimmed() Name { return Name(strings.TrimSpace(string(n))) }

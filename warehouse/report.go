@@ -79,6 +79,8 @@ type ReportSlice struct {
 	// Record is the report's as the caller last saw it, without a CreateTime before the first slice.
 	Record ReportRecord `digest:"-"`
 	Counts []Count      `digest:"-"`
+	// After is the last count of the slice before, which may have been queued but have failed.
+	After Count `digest:"-"`
 	// Last finishes the report. Only then is it news from the warehouse.
 	Last bool `digest:"-"`
 	// Overtaken says that a report with the same as_of has come since this one began, and so stands.
@@ -104,6 +106,9 @@ func (c ReportSlice) Decide(tx *Tx) error {
 	}
 	if record.Finished {
 		return nil
+	}
+	if record.Reached < c.After.key {
+		return Refuse(Unavailable, "a part of the report did not apply: send it again")
 	}
 	home, err := tx.workplace(record.Warehouse)
 	// A count may change a SKU, its level and its books.

@@ -87,6 +87,12 @@ func (tx *Tx) Grow(rows, movements int) {
 	tx.journal, tx.movements = slices.Grow(tx.journal, 2*rows), slices.Grow(tx.movements, movements)
 }
 
+// Advance moves the batch's time on to now, unless it is later already.
+func (tx *Tx) Advance(now Time) { tx.now = max(tx.now, now) }
+
+// Holds says whether the batch has put a row at the address.
+func (tx *Tx) Holds(address Address) bool { return tx.overlay[address] != nil }
+
 // Mark is a point that a Tx can return to.
 type Mark struct {
 	journal, movements int

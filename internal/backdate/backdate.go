@@ -17,7 +17,7 @@ import (
 // Ledger commits at the time that it was last set to. The ledger's own clock still never runs back.
 type Ledger struct {
 	*committer.Committer
-	db  *store.Store
+	committer.Store
 	now atomic.Int64
 }
 
@@ -27,7 +27,7 @@ func Write(ctx context.Context, location string, history func(*Ledger) error) er
 	if err != nil {
 		return err
 	}
-	ledger := &Ledger{db: db}
+	ledger := &Ledger{Store: db}
 	ledger.Committer = committer.New(ledger, slog.Default())
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
@@ -42,8 +42,8 @@ func Write(ctx context.Context, location string, history func(*Ledger) error) er
 func (l *Ledger) SetClock(now time.Time) { l.now.Store(int64(warehouse.TimeOf(now))) }
 
 // Begin implements committer.Store.
-func (l *Ledger) Begin(ctx context.Context) (store.Batch, error) {
-	batch, err := l.db.Begin(ctx)
+func (l *Ledger) Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error) {
+	batch, err := l.Store.Begin(ctx, likely...)
 	return datedBatch{batch, warehouse.Time(l.now.Load())}, err
 }
 

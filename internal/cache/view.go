@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -59,11 +60,43 @@ func (v *View) Use(rules func()) {
 // Misses counts the misses since the last Load.
 func (v *View) Misses() int { return len(v.misses) }
 
+// Seed shows a new view the writes of a batch that the cache has yet to take in.
+func (v *View) Seed(writes []warehouse.Write) {
+	v.loaded = make(map[warehouse.Address]warehouse.Row, 2*len(writes))
+	for _, write := range writes {
+		v.loaded[write.Address] = write.After
+	}
+}
+
+// Want notes a miss for each of some rows that the view lacks.
+func (v *View) Want(addresses []warehouse.Address) {
+	v.Use(func() {
+		for _, address := range addresses {
+			v.Row(address)
+		}
+	})
+}
+
+// Assume takes the missed rows that the caller can check in another way to be absent, and loads only the others.
+// If all of those are absent too, it drops the misses and says so.
+func (v *View) Assume(ctx context.Context, loader Loader, checked func(warehouse.Address) bool) (bool, error) {
+	others := View{cache: v.cache, misses: slices.DeleteFunc(slices.Clone(v.misses), checked)}
+	missed := others.Misses()
+	if missed == v.Misses() {
+		return false, nil
+	}
+	if right, err := others.Load(ctx, loader); err != nil || right < missed {
+		return false, err
+	}
+	v.misses = nil
+	return true, nil
+}
+
 // Load reads the rows that were missed. It returns how many misses, from the first on, were truly absent:
 // whatever was decided on those alone stands.
 func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 	misses := v.misses
-	if v.misses = nil; len(misses) == 0 {
+	if len(misses) == 0 {
 		return 0, nil
 	}
 	slots := v.cache.reserveSlots(misses)
@@ -71,6 +104,7 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	v.misses = nil
 	v.cache.fillSlots(slots, rows)
 	for right < len(misses) && rows[misses[right]] == nil {
 		right++

@@ -2,7 +2,7 @@
 //
 // Callers queue commands. The committer takes whatever is waiting, decides it all in memory under the head's lock,
 // writes the effects in one transaction, and answers only then. There is no timer: a lone command commits at once,
-// and batches grow by themselves while the previous one is being written.
+// and the next batch grows, and is drafted, while the previous one is being written.
 package committer
 
 import (
@@ -14,7 +14,6 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/entrepot-inventory/entrepot/internal/cache"
-	"github.com/entrepot-inventory/entrepot/internal/follower"
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -40,7 +39,8 @@ var (
 
 // Store is where batches are made durable.
 type Store interface {
-	Begin(context.Context) (store.Batch, error)
+	Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error)
+	Snapshot(context.Context, func(*store.Reader) error) error
 }
 
 // Commit describes a batch that has become durable.
@@ -62,6 +62,12 @@ type Committer struct {
 	memory  *cache.Cache
 	queue   chan *job
 	stopped chan struct{}
+
+	ahead lookahead
+	// streak is that of the last draft.
+	streak int
+	// hot holds the few watched rows that the last batch changed, if other nodes are writing too.
+	hot []warehouse.Address
 }
 
 // New returns a committer, which commits once Run is called.
@@ -86,49 +92,6 @@ func (c *Committer) OnRepeat(hook func(context.Context, warehouse.Head) error) {
 // Waiting is the number of commands in the queue.
 func (c *Committer) Waiting() int { return len(c.queue) }
 
-type job struct {
-	// caller is only asked whether anyone still waits. Batches run on the committer's own context.
-	caller context.Context
-	run    func(*warehouse.Tx) error
-	err    error
-	done   chan struct{}
-	// repeatOf is the head that the command was decided on, if it changed nothing.
-	repeatOf *warehouse.Head
-}
-
-// Submit runs a command, and returns its answer or refusal once the batch that it was decided in is durable.
-// If ctx ends first, the command may still apply.
-func Submit[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) (A, error) {
-	var answer, none A
-	j := &job{caller: ctx, done: make(chan struct{}), run: func(tx *warehouse.Tx) (err error) {
-		answer, err = warehouse.Run(tx, envelope, command)
-		return err
-	}}
-	select {
-	case c.queue <- j:
-	default:
-		return none, errOverloaded
-	}
-	select {
-	case <-j.done:
-	case <-ctx.Done():
-		return none, ctx.Err()
-	case <-c.stopped:
-		select {
-		case <-j.done:
-		default:
-			return none, errStopped
-		}
-	}
-	if j.err == nil && j.repeatOf != nil && c.onRepeat != nil {
-		j.err = c.onRepeat(ctx, *j.repeatOf)
-	}
-	if j.err != nil {
-		return none, j.err
-	}
-	return answer, nil
-}
-
 // Run commits until ctx ends. A batch that has begun is finished first.
 func (c *Committer) Run(ctx context.Context) {
 	defer close(c.stopped)
@@ -142,13 +105,19 @@ func (c *Committer) Run(ctx context.Context) {
 				return
 			}
 		}
-		waiting = c.settle(context.WithoutCancel(ctx), c.topUp(waiting), c.topUp)
+		waiting = c.topUp(c.settle(context.WithoutCancel(ctx), c.topUp(waiting), c.topUp))
 	}
 }
 
 // topUp adds waiting commands to a batch.
 func (c *Committer) topUp(jobs []*job) []*job {
-	for len(jobs) < maxBatchCommands && len(c.queue) > 0 {
+	c.ahead.stop()
+	jobs, c.ahead.taken = append(jobs, c.ahead.taken...), nil
+	return c.gather(jobs, maxBatchCommands)
+}
+
+func (c *Committer) gather(jobs []*job, limit int) []*job {
+	for len(jobs) < limit && len(c.queue) > 0 {
 		jobs = append(jobs, <-c.queue)
 	}
 	return withoutAbandoned(jobs)
@@ -207,53 +176,4 @@ func refusalFor(err error) error {
 		return errFull
 	}
 	return errNotApplied
-}
-
-// attempt decides and commits one batch, and returns how many of the jobs were in it.
-func (c *Committer) attempt(ctx context.Context, jobs func() []*job) (decided int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-	defer cancel()
-	defer func() {
-		if err != nil {
-			c.memory.Reset(warehouse.Head{})
-			for _, hook := range c.onFailure {
-				hook(err)
-			}
-		}
-	}()
-	start := time.Now()
-	batch, err := c.store.Begin(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer batch.Rollback()
-	if err := c.catchUp(ctx, batch); err != nil {
-		return 0, err
-	}
-	effects, decided, err := decide(ctx, batch, c.memory.View(), jobs())
-	if err != nil || effects.Empty() {
-		return decided, err
-	}
-	if err := batch.Commit(ctx, effects); err != nil {
-		return 0, err
-	}
-	c.memory.Committed(batch.Head(), effects)
-	for _, hook := range c.onCommit {
-		hook(Commit{batch.Head(), effects, decided, time.Since(start)})
-	}
-	return decided, nil
-}
-
-// maxCatchUp is how many batches of other nodes are worth reading, under the lock, to keep what is in memory.
-const maxCatchUp = 64
-
-// catchUp forgets the rows that other nodes have changed.
-func (c *Committer) catchUp(ctx context.Context, batch store.Batch) error {
-	known, head := c.memory.Head(), batch.Head()
-	if known.Position == 0 || head.Position-known.Position > maxCatchUp {
-		c.memory.Reset(head)
-		return nil
-	}
-	_, err := follower.CatchUp(ctx, batch, known, head, c.memory)
-	return err
 }

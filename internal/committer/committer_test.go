@@ -25,11 +25,11 @@ type faultyStore struct {
 	fault func(call string, effects warehouse.Effects) error
 }
 
-func (s *faultyStore) Begin(ctx context.Context) (store.Batch, error) {
+func (s *faultyStore) Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error) {
 	if err := s.fault("begin", warehouse.Effects{}); err != nil {
 		return nil, err
 	}
-	batch, err := s.Store.Begin(ctx)
+	batch, err := s.Store.Begin(ctx, likely...)
 	return faultyBatch{batch, s}, err
 }
 

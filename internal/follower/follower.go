@@ -75,20 +75,26 @@ type Follower struct {
 	mutex sync.Mutex
 	// acknowledged holds the end of each run of this node's batches that Poll has yet to find in the log.
 	acknowledged []warehouse.Head
+	// own holds this node's latest entries, each of which follows the one before.
+	own []warehouse.Entry
 }
 
-// While polls fail, only so many runs are remembered.
-const maxAcknowledged = 1024
+// While polls fail, only so many runs and entries are remembered.
+const maxAcknowledged, maxOwn = 1024, 64
 
 // Committed tells of a batch of this node's. A ledger that loses it before the next poll still leads on from the
 // cursor, though the handler may have taken the batch in.
-func (f *Follower) Committed(previous, head warehouse.Head) {
+func (f *Follower) Committed(previous warehouse.Head, entry warehouse.Entry) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if len(f.own) == maxOwn || len(f.own) > 0 && f.own[len(f.own)-1].Head != previous {
+		f.own = nil
+	}
+	f.own = append(f.own, entry)
 	if last := len(f.acknowledged) - 1; last >= 0 && (f.acknowledged[last] == previous || last+1 == maxAcknowledged) {
 		f.acknowledged = f.acknowledged[:last]
 	}
-	f.acknowledged = append(f.acknowledged, head)
+	f.acknowledged = append(f.acknowledged, entry.Head)
 }
 
 // Poll brings the handler up to date.
@@ -102,7 +108,7 @@ func (f *Follower) Poll(ctx context.Context) error {
 
 	head, err := f.Ledger.Head(ctx)
 	if err == nil {
-		f.Cursor, err = CatchUp(ctx, f.Ledger, f.Cursor, head, check)
+		f.Cursor, err = CatchUp(ctx, f.logThrough(head), f.Cursor, head, check)
 	}
 	if err == nil && len(check.heads) > 0 {
 		err = check.Rebuild(ctx, check.heads[0], f.Cursor)
@@ -113,6 +119,23 @@ func (f *Follower) Poll(ctx context.Context) error {
 	f.acknowledged = f.acknowledged[:min(len(f.acknowledged), maxAcknowledged)]
 	return err
 }
+
+// logThrough spares reading back what this node wrote. Its hash vouches for all that leads to the ledger's head.
+func (f *Follower) logThrough(head warehouse.Head) Log {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.own = slices.DeleteFunc(f.own, func(entry warehouse.Entry) bool { return entry.Position <= f.Cursor.Position })
+	last := slices.IndexFunc(f.own, func(entry warehouse.Entry) bool { return entry.Head == head })
+	if last < 0 || f.own[0].Position != f.Cursor.Position+1 {
+		return f.Ledger
+	}
+	return remembered(slices.Clone(f.own[:last+1]))
+}
+
+// remembered is a log that one call reads whole.
+type remembered []warehouse.Entry
+
+func (r remembered) Entries(context.Context, int64, int) ([]warehouse.Entry, error) { return r, nil }
 
 // sought passes the log on, and strikes off the heads that it finds there.
 type sought struct {

@@ -130,10 +130,10 @@ func TestABatchOfOursThatIsLostBetweenTwoPollsIsNoticed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			handler := &recorder{log: c.log}
 			follower := Follower{Ledger: c.log, Handler: handler, Cursor: ours.entries[2].Head}
-			follower.Committed(ours.entries[2].Head, ours.entries[3].Head)
-			follower.Committed(ours.entries[3].Head, ours.head)
+			follower.Committed(ours.entries[2].Head, ours.entries[3])
+			follower.Committed(ours.entries[3].Head, ours.entries[4])
 			if len(c.log.entries) == 7 {
-				follower.Committed(c.log.entries[5].Head, c.log.head)
+				follower.Committed(c.log.entries[5].Head, c.log.entries[6])
 			}
 			c.log.failAt = 1
 			require.ErrorIs(t, follower.Poll(t.Context()), errBroken)

@@ -1,8 +1,8 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/entrepot-inventory/entrepot/internal/audit"
@@ -44,7 +44,7 @@ func (w *window) checkLedger(ctx context.Context) error {
 		if err := p.readMovements(ctx, start); err != nil {
 			return err
 		}
-		return p.compareLevels(ctx)
+		return p.compareLevels(ctx, start)
 	})
 	for _, place := range p.doubted {
 		if err == nil {
@@ -102,29 +102,21 @@ func (p *pass) readMovements(ctx context.Context, start warehouse.Head) (err err
 	return nil
 }
 
-func (p *pass) compareLevels(ctx context.Context) error {
+func (p *pass) compareLevels(ctx context.Context, start warehouse.Head) error {
 	for place := range p.moved {
 		offer(p.recent, place)
 	}
 	p.addWatchedLevels()
-	var (
-		blanks = make([]warehouse.Level, 0, len(p.moved))
-		sums   = make(map[warehouse.Place]warehouse.Quantities, len(p.moved))
-		cold   []warehouse.Place
-	)
-	for place, net := range p.moved {
-		blanks = append(blanks, warehouse.Level{Place: place})
-		if opening, known := p.sums.Peek(place); known {
-			sums[place] = opening.Plus(*net)
-		} else {
-			cold = append(cold, place)
-		}
-	}
-	summed, err := p.reader.SumMovements(ctx, cold)
+	sums, err := p.sumMoved(ctx, start)
 	if err != nil {
 		return err
 	}
-	maps.Copy(sums, summed)
+	blanks := make([]warehouse.Level, 0, len(sums))
+	for place := range sums {
+		blanks = append(blanks, warehouse.Level{Place: place})
+	}
+	// In order, each query reads neighbouring pages.
+	slices.SortFunc(blanks, func(a, b warehouse.Level) int { return cmp.Compare(a.SKU, b.SKU) })
 	p.levels = make(map[warehouse.Place]warehouse.Level, len(blanks))
 	for some := range slices.Chunk(blanks, levelsAtOnce) {
 		levels, err := load(ctx, p.reader, some...)
@@ -144,6 +136,32 @@ func (p *pass) compareLevels(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// sumMoved returns what the movements of each level in the pass come to at its end.
+func (p *pass) sumMoved(ctx context.Context, start warehouse.Head) (map[warehouse.Place]warehouse.Quantities, error) {
+	sums, cold := make(map[warehouse.Place]warehouse.Quantities, len(p.moved)), map[int64][]warehouse.Place{}
+	for place, net := range p.moved {
+		if opening, known := p.sums.Peek(place); known {
+			sums[place] = opening.Plus(*net)
+		} else if *net == (warehouse.Quantities{}) {
+			// It may have movements that the pass has skipped.
+			cold[p.end.Sequence] = append(cold[p.end.Sequence], place)
+		} else {
+			cold[start.Sequence] = append(cold[start.Sequence], place)
+		}
+	}
+	for at, places := range cold {
+		slices.SortFunc(places, func(a, b warehouse.Place) int { return cmp.Compare(a.SKU, b.SKU) })
+		openings, err := p.reader.SumMovements(ctx, places, at)
+		if err != nil {
+			return nil, err
+		}
+		for place, opening := range openings {
+			sums[place] = opening.Plus(*p.moved[place])
+		}
+	}
+	return sums, nil
 }
 
 // addWatchedLevels adds the levels that have not moved, but have an incident or may need one.

@@ -33,8 +33,24 @@ func (p *pace) observe(slice warehouse.SliceResult) {
 	p.sequence = slice.Sequence
 }
 
-// apply submits at least one slice, so that a report without lines, or a repeat, is still recorded with its callback.
-func (c *call) apply(ctx context.Context, p *plan) error {
+// depth is how many slices may be queued. With two, one is decided while the other is written.
+func (p *pace) depth() int {
+	if p.sequence != 0 && time.Since(p.busyTime) > quietAfter {
+		return 2
+	}
+	return 1
+}
+
+type queuedSlice struct {
+	*committer.Pending[warehouse.SliceResult]
+	length int
+}
+
+// applySlices submits at least one, so that a report without lines, or a repeat, is still recorded with its callback.
+func (c *call) applySlices(ctx context.Context, p *plan) error {
+	// After a failure, nobody waits for the slice behind it.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	pace := pace{length: shortestSlice}
 	if p.queue.Len() <= AtomicLevels {
 		pace.length = AtomicLevels
@@ -42,25 +58,35 @@ func (c *call) apply(ctx context.Context, p *plan) error {
 	if p.begun {
 		c.envelope.RequestID = ""
 	}
-	for last := false; !last; {
-		counts := p.queue.Take(pace.length)
-		last = p.queue.Len() == 0
-		slice, err := committer.Submit(ctx, c.Committer, c.envelope, warehouse.ReportSlice{
-			Content: c.content, Record: p.result.ReportRecord, Counts: counts,
-			Last: last, Overtaken: p.overtaken,
-		})
+	var queued []queuedSlice
+	for slice := (warehouse.ReportSlice{Content: c.content, Overtaken: p.overtaken}); !slice.Last || len(queued) > 0; {
+		if !slice.Last && len(queued) < pace.depth() {
+			if len(slice.Counts) > 0 {
+				slice.After = slice.Counts[len(slice.Counts)-1]
+			}
+			slice.Record, slice.Counts = p.result.ReportRecord, p.queue.Take(pace.length)
+			slice.Last = p.queue.Len() == 0
+			queued = append(queued, queuedSlice{committer.SubmitLong(ctx, c.Committer, c.envelope, slice), len(slice.Counts)})
+			// The call's first slice claims its request id. After that, the record tells a repeat.
+			c.envelope.RequestID = ""
+			continue
+		}
+		answer, err := queued[0].Wait()
 		if err != nil {
 			return err
 		}
-		// The call's first slice claims its request id. After that, the record tells a repeat.
-		c.envelope.RequestID = ""
-		p.result.ReportRecord = slice.Record
-		p.result.list(slice.Changes)
-		pace.observe(slice)
-		c.advance(len(counts))
+		p.result.ReportRecord = answer.Record
+		p.result.list(answer.Changes)
+		pace.observe(answer)
+		c.advance(queued[0].length)
+		queued = queued[1:]
 	}
-	if !p.report.Complete {
-		return nil
+	return nil
+}
+
+func (c *call) apply(ctx context.Context, p *plan) error {
+	if err := c.applySlices(ctx, p); err != nil || !p.report.Complete {
+		return err
 	}
 	record := p.result.ReportRecord
 	return c.eachLevel(ctx, record.Warehouse, min(record.AsOf, record.CreateTime), func(skus []warehouse.Name) error {

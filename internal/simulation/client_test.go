@@ -46,9 +46,13 @@ type attempt struct {
 
 func (a *attempt) enter(tx *warehouse.Tx) {
 	// Each round of loads moves a batch's clock on, and the rules show it to nobody.
-	a.at = warehouse.Time(reflect.ValueOf(tx).Elem().FieldByName("now").Int())
-	if !slices.Contains(a.on.batched, a) {
-		a.on.batched = append(a.on.batched, a)
+	hidden := reflect.ValueOf(tx).Elem()
+	a.at = warehouse.Time(hidden.FieldByName("now").Int())
+	head := warehouse.Hash(hidden.FieldByName("head").FieldByName("Hash").String())
+	if latest := a.on.drafts[head]; latest.tx != tx {
+		a.on.drafts[head] = draft{tx, []*attempt{a}}
+	} else if !slices.Contains(latest.attempts, a) {
+		a.on.drafts[head] = draft{tx, append(latest.attempts, a)}
 	}
 }
 

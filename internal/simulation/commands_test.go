@@ -34,7 +34,7 @@ func (w *world) draw(kind func() *request) (r *request) {
 	for range pick(w, 1, 60, 60, 60, 60, 60) {
 		r = kind()
 		tx := warehouse.Begin(&w.model.Ledger, w.model.Head, now())
-		if _, err := warehouse.Run(tx, warehouse.Envelope{RequestID: "trial"}, &attempt{request: r, on: &node{}}); err == nil && changesSomething(tx.Finish()) {
+		if _, err := warehouse.Run(tx, warehouse.Envelope{RequestID: "trial"}, &attempt{request: r, on: &node{drafts: map[warehouse.Hash]draft{}}}); err == nil && changesSomething(tx.Finish()) {
 			break
 		}
 	}

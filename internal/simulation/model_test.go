@@ -72,7 +72,7 @@ func (m *model) replay(batched []*attempt, effects warehouse.Effects) {
 		serial.Now, serial.Head.Position = a.at-1, m.Head.Position
 		tx, decided, r := serial.Begin(), false, *a.request
 		r.decide = func(tx *warehouse.Tx) error { decided = true; return a.decide(tx) }
-		answer, err := warehouse.Run(tx, a.envelope, &attempt{request: &r, on: &node{}})
+		answer, err := warehouse.Run(tx, a.envelope, &attempt{request: &r, on: &node{drafts: map[warehouse.Hash]draft{}}})
 		alone := tx.Finish()
 		serial.Apply(alone)
 		a.expected, a.changed, writes = outcome(answer, err), changesSomething(alone), append(writes, alone.Writes...)

@@ -33,8 +33,8 @@ type node struct {
 	tasks     []*task
 	// busy holds the roles that are at a task.
 	busy map[string]bool
-	// batched holds the clients' commands that have run in the open batch.
-	batched []*attempt
+	// drafts holds the clients' commands that have run in the latest draft on top of each head.
+	drafts map[warehouse.Hash]draft
 
 	// These are a server's. written holds the position at which it last changed each row.
 	cache    *cache.Cache
@@ -42,10 +42,15 @@ type node struct {
 	written  map[warehouse.Address]int64
 }
 
+type draft struct {
+	tx       *warehouse.Tx
+	attempts []*attempt
+}
+
 func (w *world) servers() []*node { return w.nodes[:2] }
 
 func (w *world) newNode(i int) *node {
-	n := &node{world: w, name: fmt.Sprint("node ", i), busy: map[string]bool{}}
+	n := &node{world: w, name: fmt.Sprint("node ", i), busy: map[string]bool{}, drafts: map[warehouse.Hash]draft{}}
 	n.life, n.stop = context.WithCancel(w.t.Context())
 	n.committer = committer.New(actor{n, "committer"}, slog.New(slog.DiscardHandler))
 	// A conflict with the stored rows is retried, which would hide that the committer's memory was wrong.
@@ -104,7 +109,7 @@ func (n *node) serve() {
 	n.follower = follower.Follower{Ledger: actor{n, "follower"}, Handler: follower.Handlers{n.cache, &witness{n.world, n.model.Head}}, Cursor: n.model.Head}
 	n.committer.OnCommit(func(commit committer.Commit) {
 		n.cache.Committed(commit.Previous, commit.Effects)
-		n.follower.Committed(commit.Previous, commit.Entry.Head)
+		n.follower.Committed(commit.Previous, commit.Entry)
 		for _, write := range commit.Writes {
 			n.written[write.Address] = commit.Entry.Position
 		}

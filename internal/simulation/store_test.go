@@ -105,15 +105,15 @@ func (a actor) SaveCursor(ctx context.Context, follower string, cursor warehouse
 	return a.write("SaveCursor", func() error { return a.db.SaveCursor(ctx, follower, cursor) })
 }
 
-func (a actor) Begin(ctx context.Context) (store.Batch, error) {
+func (a actor) Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error) {
 	if err := a.pass("Begin"); err != nil {
 		return nil, err
 	}
-	begun, err := a.db.Begin(ctx)
+	begun, err := a.db.Begin(ctx, likely...)
 	if err != nil {
 		return nil, err
 	}
-	a.locked, a.batched = true, nil
+	a.locked = true
 	return &batch{Batch: begun, by: a}, nil
 }
 
@@ -122,6 +122,7 @@ type batch struct {
 	store.Batch
 	by            actor
 	failed, ended bool
+	batched       []*attempt
 }
 
 func (b *batch) Entries(ctx context.Context, after int64, limit int) ([]warehouse.Entry, error) {
@@ -146,9 +147,8 @@ func (b *batch) Commit(ctx context.Context, effects warehouse.Effects) error {
 		return err
 	}
 	b.end(effects)
-	batched := b.by.batched
 	if err := b.by.pass("the reply to Commit"); err != nil {
-		for _, a := range batched {
+		for _, a := range b.batched {
 			b.by.struck["the reply to "+a.kind] = b.by.struck["the reply to "+a.kind] || a.changed
 		}
 		return errors.Join(store.ErrUnknownOutcome, err)
@@ -163,11 +163,12 @@ func (b *batch) Rollback() {
 }
 
 func (b *batch) end(effects warehouse.Effects) {
-	b.ended, b.by.locked = true, false
+	b.ended, b.by.locked, b.batched = true, false, b.by.drafts[b.Head().Hash].attempts
+	delete(b.by.drafts, b.Head().Hash)
 	switch {
 	case b.failed:
 	case b.by.cache != nil:
-		b.by.model.replay(b.by.batched, effects)
+		b.by.model.replay(b.batched, effects)
 	default:
 		b.by.model.take(effects)
 	}

@@ -3,17 +3,13 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"reflect"
-	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/entrepot-inventory/entrepot/ent"
 	"github.com/entrepot-inventory/entrepot/ent/baseline"
-	"github.com/entrepot-inventory/entrepot/ent/checkpoint"
 	"github.com/entrepot-inventory/entrepot/ent/inbound"
 	"github.com/entrepot-inventory/entrepot/ent/movement"
-	"github.com/entrepot-inventory/entrepot/ent/predicate"
 	"github.com/entrepot-inventory/entrepot/ent/sale"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -57,66 +53,6 @@ func (r *Reader) CountMovements(ctx context.Context, sku warehouse.Name, after, 
 		Aggregate(ent.Count()).Int(ctx)
 	return int64(count), err
 }
-
-// SumMovements returns what the movements of some levels come to. It adds up those since each one's checkpoint.
-func (r *Reader) SumMovements(ctx context.Context, places []warehouse.Place) (map[warehouse.Place]warehouse.Quantities, error) {
-	type keyedCheckpoint struct {
-		Key      string `json:"id"`
-		Sequence int64  `json:"sequence"`
-		warehouse.Quantities
-	}
-	totals := make(map[warehouse.Place]warehouse.Quantities, len(places))
-	for some := range slices.Chunk(places, placesInSum) {
-		keys := make([]string, len(some))
-		for i, place := range some {
-			keys[i] = place.Key()
-		}
-		var stored []keyedCheckpoint
-		columns := append([]string{idColumn}, tablesByType[reflect.TypeFor[Checkpoint]()].selected...)
-		if err := r.client.Checkpoint.Query().Where(checkpoint.IDIn(keys...)).Select(columns...).Scan(ctx, &stored); err != nil {
-			return nil, err
-		}
-		// Levels that start at one sequence, as all new ones do, share a condition. Planning costs more than reading.
-		type origin struct {
-			warehouse warehouse.Name
-			sequence  int64
-		}
-		skus := map[origin][]string{}
-		for i, place := range some {
-			var start keyedCheckpoint
-			if at := slices.IndexFunc(stored, func(c keyedCheckpoint) bool { return c.Key == keys[i] }); at >= 0 {
-				start = stored[at]
-			}
-			totals[place] = start.Quantities
-			from := origin{place.Warehouse, start.Sequence}
-			skus[from] = append(skus[from], string(place.SKU))
-		}
-		var where []predicate.Movement
-		for from, codes := range skus {
-			where = append(where, movement.And(movement.SkuIn(codes...), movement.IDGT(from.sequence), movement.Warehouse(string(from.warehouse))))
-		}
-		var sums []struct {
-			warehouse.Place
-			From warehouse.State `json:"from_state"`
-			To   warehouse.State `json:"to_state"`
-			Sum  int64           `json:"sum"`
-		}
-		if err := r.client.Movement.Query().Where(movement.Or(where...)).
-			GroupBy(movement.FieldSku, movement.FieldWarehouse, movement.FieldFromState, movement.FieldToState).
-			Aggregate(ent.As(ent.Sum(movement.FieldQuantity), "sum")).Scan(ctx, &sums); err != nil {
-			return nil, err
-		}
-		for _, sum := range sums {
-			total := totals[sum.Place]
-			total.Apply(sum.From, sum.To, sum.Sum)
-			totals[sum.Place] = total
-		}
-	}
-	return totals, nil
-}
-
-// With many more alternatives than this, a planner reads the whole table instead of its index.
-const placesInSum = 25
 
 // OverdueInbounds returns the open inbounds that should have arrived, oldest first.
 func (r *Reader) OverdueInbounds(ctx context.Context, now warehouse.Time, limit int) ([]warehouse.Inbound, error) {

@@ -102,7 +102,7 @@ func (e *serverEngine) risks(ctx context.Context) ([]string, error) {
 	return e.protocol.risks(ctx, e.readers)
 }
 
-func (e *serverEngine) begin(ctx context.Context) (Batch, error) {
+func (e *serverEngine) begin(ctx context.Context, likely []warehouse.Address) (Batch, error) {
 	conn, err := e.batches.Conn(ctx)
 	if err != nil {
 		return nil, err
@@ -112,12 +112,14 @@ func (e *serverEngine) begin(ctx context.Context) (Batch, error) {
 	entries := entsql.Dialect(e.dialect()).Select(entryTable.selected...).From(entsql.Table(entryTable.name)).
 		Where(entsql.GT(idColumn, b.seen)).OrderBy(idColumn).Limit(recentEntries)
 	text, arguments := entries.Query()
-	// The clock is read by a statement of its own, so after the wait for the lock.
-	err = e.lock(ctx, conn, []sqlQuery{
+	early, lookups, _ := planLoad(likely)
+	b.early = early
+	// The clock and the rows are read by statements of their own, so after the wait for the lock.
+	err = e.lock(ctx, conn, append([]sqlQuery{
 		{head, nil, scanOne(&b.head.Position, &b.head.Sequence, &b.head.Time, &b.head.MovementHash, &b.head.Hash)},
 		{"SELECT " + e.clock(), nil, scanOne(&b.now)},
 		{text, arguments, func(rows entsql.ColumnScanner) error { return entsql.ScanSlice(rows, &b.recent) }},
-	})
+	}, e.queriesFor(lookups, early)...))
 	if err != nil {
 		b.Rollback()
 		return nil, e.classify(err)
@@ -147,6 +149,8 @@ type serverBatch struct {
 	// recent are the first entries after seen.
 	seen   int64
 	recent []entryRow
+	// early holds the rows that came with the lock.
+	early Rows
 }
 
 func (b *serverBatch) Head() warehouse.Head { return b.head }
@@ -160,20 +164,28 @@ func (b *serverBatch) Entries(ctx context.Context, after int64, limit int) ([]wa
 	return entriesOf(b.recent), nil
 }
 
-func (b *serverBatch) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
-	found, lookups, flows := planLoad(addresses)
+// queriesFor returns queries that add the rows that they find to some others.
+func (e *serverEngine) queriesFor(lookups []keyLookup, found Rows) []sqlQuery {
 	queries := make([]sqlQuery, len(lookups))
 	for i, l := range lookups {
-		condition, arguments := b.engine.among(l.keys)
-		text, _ := entsql.Dialect(b.engine.dialect()).Select(l.table.selected...).From(entsql.Table(l.table.name)).Query()
+		condition, arguments := e.among(l.keys)
+		text, _ := entsql.Dialect(e.dialect()).Select(l.table.selected...).From(entsql.Table(l.table.name)).Query()
 		queries[i] = sqlQuery{text + " WHERE " + condition, arguments, func(scanner entsql.ColumnScanner) error {
 			rows, err := l.table.scan(scanner)
 			addRows(found, rows)
 			return err
 		}}
 	}
-	if len(queries) > 0 {
-		if err := b.engine.ask(ctx, b.conn, queries); err != nil {
+	return queries
+}
+
+func (b *serverBatch) Load(ctx context.Context, addresses []warehouse.Address) (Rows, error) {
+	found, lookups, flows := planLoad(addresses)
+	if len(flows) == 0 && b.fillEarly(found) {
+		return found, nil
+	}
+	if len(lookups) > 0 {
+		if err := b.engine.ask(ctx, b.conn, b.engine.queriesFor(lookups, found)); err != nil {
 			return nil, b.engine.classify(err)
 		}
 	}
@@ -183,6 +195,19 @@ func (b *serverBatch) Load(ctx context.Context, addresses []warehouse.Address) (
 	sums, err := newReader(b.engine.dialect(), b.conn).flows(ctx, flows)
 	addRows(found, sums)
 	return found, b.engine.classify(err)
+}
+
+// fillEarly says whether all the wanted rows came with the lock, and if so fills them in.
+func (b *serverBatch) fillEarly(wanted Rows) bool {
+	for address := range wanted {
+		if _, came := b.early[address]; !came {
+			return false
+		}
+	}
+	for address := range wanted {
+		wanted[address] = b.early[address]
+	}
+	return true
 }
 
 func (b *serverBatch) Commit(ctx context.Context, effects warehouse.Effects) error {

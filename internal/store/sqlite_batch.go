@@ -25,7 +25,7 @@ type sqliteBatch struct {
 }
 
 // begin needs no lock on the head row, because an immediate transaction locks the whole file.
-func (e *sqliteEngine) begin(ctx context.Context) (Batch, error) {
+func (e *sqliteEngine) begin(ctx context.Context, _ []warehouse.Address) (Batch, error) {
 	conn, err := e.writer.Conn(ctx)
 	if err != nil {
 		return nil, classifySQLite(err)

@@ -32,7 +32,7 @@ type Rows = map[warehouse.Address]warehouse.Row
 
 // engine is what differs between databases.
 type engine interface {
-	begin(context.Context) (Batch, error)
+	begin(ctx context.Context, likely []warehouse.Address) (Batch, error)
 	// pools returns the connections for reading, and those for writes that need no lock on the head.
 	pools() (readers, writers *sql.DB)
 	// patient returns connections that may write, and may keep a transaction open for as long as a copy takes.
@@ -90,8 +90,10 @@ func (s *Store) Risks(ctx context.Context) ([]string, error) { return s.engine.r
 // Close closes the database.
 func (s *Store) Close() error { return s.engine.close() }
 
-// Begin locks the head and starts a batch.
-func (s *Store) Begin(ctx context.Context) (Batch, error) { return s.engine.begin(ctx) }
+// Begin locks the head and starts a batch. A server sends the likely rows with the lock, which spares their load a round trip.
+func (s *Store) Begin(ctx context.Context, likely ...warehouse.Address) (Batch, error) {
+	return s.engine.begin(ctx, likely)
+}
 
 // Snapshot calls read with a view of the database at one moment.
 func (s *Store) Snapshot(ctx context.Context, read func(*Reader) error) error {

@@ -1,0 +1,119 @@
+package committer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/entrepot-inventory/entrepot/internal/cache"
+	"github.com/entrepot-inventory/entrepot/warehouse"
+)
+
+// draft is a batch while it is being decided.
+//
+// It guesses that each row that is not in memory does not exist, then loads all such rows at once. The commands
+// before the first wrong guess stand, and the rest run again. A new order's only guess is that its id is unused,
+// so a batch of them is decided once and needs one query.
+type draft struct {
+	head warehouse.Head
+	view *cache.View
+	tx   *warehouse.Tx
+	// ran holds the jobs that have run, in order. The last of them rest on guesses, and have one each.
+	ran     []*job
+	guesses []guess
+	// rounds counts the loads since a job last stood.
+	rounds int
+	// streak counts the guesses that have been right since the last wrong one, in earlier batches too.
+	streak int
+	// betting says that some guesses are left for the database to check.
+	betting  bool
+	finished *warehouse.Effects
+}
+
+type guess struct {
+	before warehouse.Mark
+	// misses counts those of this job and of the ones before it in the round.
+	misses int
+}
+
+// A lost bet costs a whole batch, so there is none until so many guesses in a row have been right.
+const betAfter = 4096
+
+func newDraft(view *cache.View, head warehouse.Head, now warehouse.Time, streak, jobs int) *draft {
+	d := &draft{head: head, view: view, tx: warehouse.Begin(view, head, now), streak: streak}
+	d.tx.Grow(jobs, jobs)
+	return d
+}
+
+// starts says whether the draft is the start of a batch of some jobs on top of a head.
+func (d *draft) starts(head warehouse.Head, jobs []*job) bool {
+	return d != nil && d.head == head && len(d.ran) > 0 && slices.Equal(d.ran, jobs[:min(len(jobs), len(d.ran))])
+}
+
+func (d *draft) full() bool {
+	return len(d.ran) > 0 && d.ran[len(d.ran)-1].long || len(d.ran) == maxBatchCommands || d.tx.Mark().Size() >= maxBatchChanges
+}
+
+// guess runs those of the jobs that have yet to run, as many as fit.
+func (d *draft) guess(jobs []*job) {
+	d.view.Use(func() {
+		for len(d.ran) < len(jobs) && !d.full() {
+			j, before := jobs[len(d.ran)], d.tx.Mark()
+			if j.err, j.repeatOf = j.run(d.tx), nil; d.tx.Mark() == before {
+				j.repeatOf = new(d.head)
+			}
+			d.ran, d.guesses = append(d.ran, j), append(d.guesses, guess{before, d.view.Misses()})
+		}
+	})
+}
+
+// decide runs as many of the jobs as fit, until none rests on a guess that is still to be checked.
+func (d *draft) decide(ctx context.Context, loader cache.Loader, jobs []*job) error {
+	for d.guess(jobs); len(d.guesses) > 0; d.guess(jobs) {
+		if d.streak >= betAfter {
+			// A key refuses a second row, so the batch need not ask for one that it is about to insert.
+			if assumed, err := d.view.Assume(ctx, loader, d.tx.Holds); err != nil {
+				return err
+			} else if assumed {
+				d.guesses, d.betting = d.guesses[:0], true
+				continue
+			}
+		}
+		missed := d.view.Misses()
+		right, err := d.view.Load(ctx, loader)
+		if err != nil {
+			return err
+		}
+		if d.streak += right; right < missed {
+			d.streak = 0
+		}
+		d.undoFrom(slices.IndexFunc(d.guesses, func(g guess) bool { return g.misses > right }))
+	}
+	return nil
+}
+
+// undoFrom lets the guesses before a wrong one stand. Without one, all do.
+func (d *draft) undoFrom(wrong int) {
+	guesses := d.guesses
+	if d.guesses, d.rounds = guesses[:0], d.rounds+1; wrong != 0 {
+		d.rounds = 0
+	}
+	if wrong < 0 {
+		return
+	}
+	d.tx.Undo(guesses[wrong].before)
+	first := len(d.ran) - len(guesses) + wrong
+	if d.rounds >= cache.MaxRounds {
+		d.ran[first].err = fmt.Errorf("a command still lacked rows after %d loads", d.rounds)
+		first, d.rounds = first+1, 0
+	}
+	d.ran = d.ran[:first]
+}
+
+// finish returns what must be stored. The draft takes no job after it.
+func (d *draft) finish() warehouse.Effects {
+	if d.finished == nil {
+		d.finished = new(d.tx.Finish())
+	}
+	return *d.finished
+}
