@@ -28,7 +28,7 @@ var scenarios = map[string]func(context.Context, *bench) error{}
 type bench struct {
 	Only     string        `arg:"" optional:"" help:"Run only the scenarios whose name matches this regular expression."`
 	List     bool          `help:"List the scenarios."`
-	Duration time.Duration `default:"3s" help:"How long each turn is measured, after a warm-up of a third of that."`
+	Duration time.Duration `default:"5s" help:"How long each turn is measured, after a warm-up of a third of that."`
 	Turns    int           `default:"3" help:"How many turns each contender gets."`
 	Callers  int           `default:"256" help:"How many callers there are at once."`
 	Scale    float64       `default:"1" help:"Multiplies the sizes of files and histories. Figures are only comparable at 1."`

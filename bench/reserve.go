@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -72,6 +73,12 @@ func (b *bench) reserving(name string, database freshDatabase, skus, callers int
 		names := skuNames(skus)
 		if err := n.buy(ctx, names, ample, "12.50"); err != nil {
 			return sample{}, err
+		}
+		// Checking the purchase of so many SKUs is no part of selling them.
+		if skus > 1 {
+			if err := watchLag(ctx, n.db, func(lag time.Duration) bool { return lag > 0 }); err != nil {
+				return sample{}, err
+			}
 		}
 		measured, err := b.placeOrders(ctx, n.storefrontKey, names, callers, n.conn)
 		if measured.memory = n.peakMemory(); err != nil {
