@@ -40,7 +40,7 @@ func (c *Committer) lookAhead(ctx context.Context, f flight, jobs []*job, expect
 		a.draft = newDraft(view, f.Entry.Head, f.now, streak, expected)
 		for {
 			a.draft.tx.Advance(f.now.Add(time.Since(f.begun)))
-			if a.draft.guess(jobs); a.draft.full() {
+			if a.draft.guess(jobs); a.draft.full() || len(a.draft.ran) < len(jobs) {
 				break
 			}
 			select {

@@ -51,7 +51,7 @@ func (d *draft) starts(head warehouse.Head, jobs []*job) bool {
 }
 
 func (d *draft) full() bool {
-	return len(d.ran) > 0 && d.ran[len(d.ran)-1].long || len(d.ran) == maxBatchCommands || d.tx.Mark().Size() >= maxBatchChanges
+	return len(d.ran) > 0 && d.ran[0].long || len(d.ran) == maxBatchCommands || d.tx.Mark().Size() >= maxBatchChanges
 }
 
 // guess runs those of the jobs that have yet to run, as many as fit.
@@ -59,6 +59,9 @@ func (d *draft) guess(jobs []*job) {
 	d.view.Use(func() {
 		for len(d.ran) < len(jobs) && !d.full() {
 			j, before := jobs[len(d.ran)], d.tx.Mark()
+			if j.long && len(d.ran) > 0 {
+				return
+			}
 			if j.err, j.repeatOf = j.run(d.tx), nil; d.tx.Mark() == before {
 				j.repeatOf = new(d.head)
 			}

@@ -10,7 +10,7 @@ type job struct {
 	// caller is only asked whether anyone still waits. Batches run on the committer's own context.
 	caller context.Context
 	run    func(*warehouse.Tx) error
-	// long ends the job's batch, so that what comes next is drafted while this is written.
+	// long gives the job a batch of its own: no order waits for it to be written, and the next slice is drafted meanwhile.
 	long bool
 	err  error
 	done chan struct{}

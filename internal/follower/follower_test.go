@@ -147,6 +147,29 @@ func TestABatchOfOursThatIsLostBetweenTwoPollsIsNoticed(t *testing.T) {
 	}
 }
 
+func TestOurOwnEntriesAreNotReadBack(t *testing.T) {
+	for name, c := range map[string]struct {
+		ours  []int
+		reads int
+	}{
+		"all are ours":              {[]int{1, 2, 3}, 0},
+		"another node wrote first":  {[]int{2, 3}, 1},
+		"another node came between": {[]int{1, 3}, 1},
+		"another node wrote last":   {[]int{1, 2}, 1},
+	} {
+		log := newLog(4)
+		handler := &recorder{log: new(memoryLog)}
+		follower := Follower{Ledger: log, Handler: handler, Cursor: log.entries[0].Head}
+		for _, i := range c.ours {
+			follower.Committed(log.entries[i-1].Head, log.entries[i])
+		}
+		require.NoError(t, follower.Poll(t.Context()), name)
+		require.Equal(t, log.entries[1:], handler.seen, name)
+		require.Empty(t, handler.rebuilds, name)
+		require.Equal(t, 1+c.reads, log.calls, name)
+	}
+}
+
 func TestASlowSubscriberIsDroppedAndDelaysNobody(t *testing.T) {
 	log, hub := newLog(maxWaitingNews+1), NewHub(warehouse.Head{})
 	slow, err := hub.Subscribe()

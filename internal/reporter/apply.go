@@ -14,6 +14,8 @@ const (
 	// An order waits for the slice before it, so slices are short while others move stock, and long while nobody does.
 	shortestSlice, longestSlice = 32, 2048
 	quietAfter                  = time.Second
+	// While others move stock, the database is tidied after so many slices.
+	slicesBetweenTidying = 16
 )
 
 // pace chooses the length of each slice.
@@ -21,21 +23,24 @@ type pace struct {
 	length   int
 	sequence int64
 	busyTime time.Time
+	slices   int
 }
 
 // observe takes in the answer to a slice. A gap in the sequence is someone else's movement.
 func (p *pace) observe(slice warehouse.SliceResult) {
 	if p.sequence != 0 && slice.Sequence != p.sequence+int64(len(slice.Changes)) {
 		p.length, p.busyTime = shortestSlice, time.Now()
-	} else if time.Since(p.busyTime) > quietAfter {
+	} else if p.quiet() {
 		p.length = min(2*p.length, longestSlice)
 	}
-	p.sequence = slice.Sequence
+	p.sequence, p.slices = slice.Sequence, p.slices+1
 }
+
+func (p *pace) quiet() bool { return time.Since(p.busyTime) > quietAfter }
 
 // depth is how many slices may be queued. With two, one is decided while the other is written.
 func (p *pace) depth() int {
-	if p.sequence != 0 && time.Since(p.busyTime) > quietAfter {
+	if p.slices > 0 && p.quiet() {
 		return 2
 	}
 	return 1
@@ -79,7 +84,10 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 		p.result.list(answer.Changes)
 		pace.observe(answer)
 		c.advance(queued[0].length)
-		queued = queued[1:]
+		if queued = queued[1:]; !pace.quiet() && pace.slices%slicesBetweenTidying == 0 {
+			// The slices are durable without it.
+			_ = c.Store.Tidy(ctx)
+		}
 	}
 	return nil
 }

@@ -178,3 +178,19 @@ func TestASliceDoesNotGoOnWithAReportThatTheLedgerLacks(t *testing.T) {
 	_, err := committer.Submit(t.Context(), s.Committer, warehouse.Envelope{}, warehouse.ReportSlice{Record: lost, Last: true})
 	require.Equal(t, warehouse.Unavailable, warehouse.ReasonOf(err))
 }
+
+// Two slices may be queued at once, and the first may fail alone.
+func TestASliceDoesNotApplyAfterOneThatFailed(t *testing.T) {
+	s := openShop(t)
+	s.interrupt("cut", long(5000, 7))
+	records, err := s.Store.Reports(t.Context(), "us", store.Page{Size: 1})
+	require.NoError(t, err)
+	resolved, err := reporter.Read(t.Context(), s.Store, warehouse.Head{}, warehouse.Caller{},
+		warehouse.ResolveLines{Report: reportOf(), Lines: []warehouse.ReportLine{{Code: sku(4998), Quantity: 7}, {Code: sku(4999), Quantity: 7}}})
+	require.NoError(t, err)
+	counts, err := warehouse.SumCounts(resolved.Counts)
+	require.NoError(t, err)
+	_, err = committer.Submit(t.Context(), s.Committer, warehouse.Envelope{}, warehouse.ReportSlice{Record: records.Rows[0], After: counts[0], Counts: counts[1:], Last: true})
+	require.ErrorContains(t, err, "a part of the report did not apply")
+	require.EqualValues(t, 5000, s.apply("cut", long(5000, 7)).Changed)
+}

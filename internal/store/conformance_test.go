@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -35,7 +36,9 @@ func TestConformance(t *testing.T) {
 			{"batches of any size and likeness", batchesOfAnyShape},
 			{"guards", guards},
 			{"a rejected row", aRejectedRow},
+			{"rows that come with the lock", likelyRows},
 			{"flows", flows},
+			{"sums on either side of a checkpoint", sums},
 			{"pages by time", pagesByTime},
 			{"the log", theLog},
 			{"the head before a sequence", headBefore},
@@ -232,6 +235,40 @@ func aRejectedRow(t *testing.T, db *store.Store) {
 	write(t, db, inserted(taken))
 	require.ErrorIs(t, tryWrite(t, db, nil, inserted(mate), inserted(taken)), store.ErrRejected)
 	requireRows(t, db, store.Rows{mate.Address(): nil})
+}
+
+func likelyRows(t *testing.T, db *store.Store) {
+	likely, absent, other := level("likely", 1), level("likely-absent", 0), level("unlikely", 2)
+	write(t, db, inserted(likely), inserted(other))
+	batch, err := db.Begin(t.Context(), likely.Address(), absent.Address())
+	require.NoError(t, err)
+	defer batch.Rollback()
+	for _, want := range []store.Rows{
+		{likely.Address(): likely, absent.Address(): nil},
+		{likely.Address(): likely, other.Address(): other},
+	} {
+		found, err := batch.Load(t.Context(), slices.Collect(maps.Keys(want)))
+		require.NoError(t, err)
+		require.Equal(t, want, found)
+	}
+}
+
+func sums(t *testing.T, db *store.Store) {
+	start, plain, marked := headOf(t, db).Sequence, level("summed", 0).Place, level("summed-marked", 0).Place
+	var movements []warehouse.Movement
+	for _, quantity := range []int64{1, 10, 100} {
+		for _, place := range []warehouse.Place{plain, marked, {SKU: plain.SKU, Warehouse: "elsewhere"}} {
+			movements = append(movements, warehouse.Movement{Place: place, From: warehouse.Outside, To: warehouse.Available, Quantity: quantity})
+		}
+	}
+	require.NoError(t, tryWrite(t, db, movements))
+	// It differs from the movements before it, which shows that they are not read.
+	require.NoError(t, db.SaveCheckpoint(t.Context(), marked, store.Checkpoint{Sequence: start + 6, Quantities: warehouse.Quantities{Available: 1011}}))
+	for round, units := range []int64{0, 1, 11, 111} {
+		found, err := db.SumMovements(t.Context(), []warehouse.Place{plain, marked}, start+3*int64(round))
+		require.NoError(t, err)
+		require.Equal(t, map[warehouse.Place]warehouse.Quantities{plain: {Available: units}, marked: {Available: 1000 + units}}, found)
+	}
 }
 
 func flows(t *testing.T, db *store.Store) {

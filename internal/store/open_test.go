@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -138,4 +139,15 @@ func TestTheMigrationsMakeEveryIndexOfTheSchema(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The driver decides the order of the settings, and a page size that comes after the journal's is ignored.
+func TestANewFileGetsItsSettings(t *testing.T) {
+	t.Parallel()
+	db := openStore(t, filepath.Join(t.TempDir(), "entrepot.db"))
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "page_size": "2048"} {
+		var value string
+		require.NoError(t, db.SQL().QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&value))
+		require.Equal(t, want, value, pragma)
+	}
 }

@@ -89,6 +89,9 @@ func openServer(ctx context.Context, address *url.URL, create bool) (_ *serverEn
 func (e *serverEngine) pools() (readers, writers *sql.DB) { return e.readers, e.writers }
 func (e *serverEngine) patient() *sql.DB                  { return e.readers }
 
+// tidy leaves that to the server.
+func (e *serverEngine) tidy(context.Context) error { return nil }
+
 func (e *serverEngine) close() error {
 	return errors.Join(e.readers.Close(), e.writers.Close(), e.batches.Close())
 }

@@ -22,12 +22,15 @@ const sqliteReaders = 8
 
 // SQLiteWriterDSN holds the settings of the one connection that writes: every commit reaches the disk.
 func SQLiteWriterDSN(path string) string {
-	return sqliteDSN(path, "immediate",
-		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)",
+	// The driver applies this after the pragmas. It fixes a new file's page size.
+	const logged = "&_journal_mode=WAL"
+	return sqliteDSN(path, "immediate", "synchronous(FULL)", "fullfsync(1)",
+		// Orders over many SKUs change two pages each, which are logged whole.
+		"page_size(2048)",
 		// A page that many batches change is then copied out of the log once, not once in every few.
-		"wal_autocheckpoint(8000)", "journal_size_limit(67108864)", "cache_size(-32768)",
+		"wal_autocheckpoint(24000)", "journal_size_limit(67108864)", "cache_size(-32768)",
 		// A statement that updates many rows keeps them in a temporary table meanwhile.
-		"temp_store(MEMORY)")
+		"temp_store(MEMORY)") + logged
 }
 
 func sqliteDSN(path, lock string, pragmas ...string) string {
@@ -75,6 +78,11 @@ func (e *sqliteEngine) patient() *sql.DB { return e.writer }
 // now is this machine's time, since every node on a file runs here.
 func (e *sqliteEngine) now(context.Context) (warehouse.Time, error) {
 	return warehouse.TimeOf(time.Now()), nil
+}
+
+func (e *sqliteEngine) tidy(ctx context.Context) error {
+	_, err := e.writer.ExecContext(context.WithoutCancel(ctx), "PRAGMA wal_checkpoint(PASSIVE)")
+	return err
 }
 
 // risks finds none, since the settings are our own.

@@ -39,6 +39,7 @@ type engine interface {
 	patient() *sql.DB
 	now(context.Context) (warehouse.Time, error)
 	risks(context.Context) ([]string, error)
+	tidy(context.Context) error
 	dialect() string
 	close() error
 }
@@ -86,6 +87,9 @@ func (s *Store) Now(ctx context.Context) (warehouse.Time, error) { return s.engi
 
 // Risks describes each setting of the database under which a crash or failover could lose acknowledged changes.
 func (s *Store) Risks(ctx context.Context) ([]string, error) { return s.engine.risks(ctx) }
+
+// Tidy empties SQLite's log now. Work that adds many pages calls it often, so that no order waits for all of them at once.
+func (s *Store) Tidy(ctx context.Context) error { return s.engine.tidy(ctx) }
 
 // Close closes the database.
 func (s *Store) Close() error { return s.engine.close() }
