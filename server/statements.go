@@ -77,7 +77,7 @@ func (s statementService) GetStatement(ctx context.Context, r *pb.GetStatementRe
 		return nil, err
 	}
 	query.ByWarehouse = r.GetByWarehouse()
-	closed := s.booksNow() >= s.shop.StartOf(query.Month.Next())
+	closed := s.shop.Closed(query.Month, s.cache.Head().Time, s.booksNow())
 	found, next, err := s.page(ctx, r, query)
 	answer := &pb.Statement{
 		Month: query.Month.String(), Currency: s.shop.Currency, TimeZone: s.shop.TimeZone, Closed: closed,

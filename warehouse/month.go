@@ -48,6 +48,12 @@ func (s Shop) zone() *time.Location {
 // StartOf returns the first moment of a month in the books' time zone.
 func (s Shop) StartOf(month Month) Time { return TimeOf(month.first(s.zone())) }
 
+// Closed says whether a month can gain no more entries. Until the ledger's own time has passed its end, a batch that
+// began in it may still be written, which takes less than a minute.
+func (s Shop) Closed(month Month, ledger, now Time) bool {
+	return max(ledger, now.Add(-time.Minute)) >= s.StartOf(month.Next())
+}
+
 // MonthOf returns the month of the books that a moment belongs to.
 func (s Shop) MonthOf(t Time) Month {
 	month := monthOf(t.Time().In(s.zone()))
