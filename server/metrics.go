@@ -59,6 +59,7 @@ func (s *Server) addMetrics() {
 // batchFailures names the kinds of failed attempt. Any other is "other".
 var batchFailures = map[string]error{
 	"conflict": store.ErrConflict, "rejected": store.ErrRejected, "full": store.ErrFull, "unknown_outcome": store.ErrUnknownOutcome,
+	"lost_bet": committer.ErrLostBet,
 }
 
 func (s *Server) measureCommits() {

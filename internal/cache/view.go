@@ -78,7 +78,7 @@ func (v *View) Want(addresses []warehouse.Address) {
 }
 
 // Assume takes the missed rows that the caller can check in another way to be absent, and loads only the others.
-// If all of those are absent too, it drops the misses and says so.
+// If all of those are absent too, it drops the misses and says so. The caller then owes that check.
 func (v *View) Assume(ctx context.Context, loader Loader, checked func(warehouse.Address) bool) (bool, error) {
 	others := View{cache: v.cache, misses: slices.DeleteFunc(slices.Clone(v.misses), checked)}
 	missed := others.Misses()

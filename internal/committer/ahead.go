@@ -12,6 +12,8 @@ import (
 
 // lookahead drafts the next batch while the last is being written. The draft only counts if that write succeeds, and
 // no other node's follows it: both show in the head that the next batch locks.
+//
+// Until stop returns, its goroutine owns these fields, the queue, and the outcome of every job that is not in flight.
 type lookahead struct {
 	// taken holds the jobs that have left the queue meanwhile.
 	taken []*job
@@ -40,7 +42,8 @@ func (c *Committer) lookAhead(ctx context.Context, f flight, jobs []*job, expect
 		a.draft = newDraft(view, f.Entry.Head, f.now, streak, expected)
 		for {
 			a.draft.tx.Advance(f.now.Add(time.Since(f.begun)))
-			if a.draft.guess(jobs); a.draft.full() || len(a.draft.ran) < len(jobs) {
+			a.draft.guess(jobs)
+			if a.draft.full() || len(a.draft.ran) < len(jobs) {
 				break
 			}
 			select {
@@ -51,8 +54,11 @@ func (c *Committer) lookAhead(ctx context.Context, f flight, jobs []*job, expect
 				jobs, a.taken = append(jobs, come...), append(a.taken, come...)
 			}
 		}
-		// What can't be loaded now is loaded under the lock.
-		if view.Misses() >= loadAheadFrom && a.draft.decide(ctx, aside{c.store, f}, jobs) == nil && a.draft.full() {
+		// No more jobs fit, so there is time to check the guesses. What can't be loaded now is loaded under the lock.
+		if view.Misses() < loadAheadFrom {
+			return
+		}
+		if err := a.draft.decide(ctx, aside{c.store, f}, jobs); err == nil && a.draft.full() {
 			a.draft.finish()
 		}
 	}()

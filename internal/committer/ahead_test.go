@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,12 +14,16 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-// restock is written in a batch of its own, while the calls behind it are drafted.
-func restock(id warehouse.ID, mugs int64) submission {
+// long is written in a batch of its own, while the calls behind it are drafted.
+func long[A any](id warehouse.ID, command warehouse.Command[A]) submission {
 	return func(ctx context.Context, c *Committer) error {
-		_, err := SubmitLong(ctx, c, warehouse.Envelope{RequestID: id}, warehouse.Adjust{GetLevel: mug, Delta: mugs}).Wait()
+		_, err := QueueLong(ctx, c, warehouse.Envelope{RequestID: id}, command).Wait()
 		return err
 	}
+}
+
+func restock(id warehouse.ID, mugs int64) submission {
+	return long(id, warehouse.Adjust{GetLevel: mug, Delta: mugs})
 }
 
 // watched is an order that tells each time that it is decided.
@@ -47,9 +52,16 @@ func (n *node) once(at string, run func() error) {
 	}
 }
 
+// stopClock has the database tell one time from now on, so that no draft grows old on a slow machine.
+func (n *node) stopClock() *warehouse.Time {
+	n.db.now = new(warehouse.TimeOf(time.Now().Add(time.Minute)))
+	return n.db.now
+}
+
 func TestTheNextBatchIsDraftedOnTheOneBeingWritten(t *testing.T) {
 	n := newShop(t, 1)
 	n.succeed(order("warm", 1))
+	n.stopClock()
 	next := watch("next", 10)
 	n.once("commit", func() error { <-next.decided; return nil })
 	outcomes := n.together(restock("more", 10), call("", next), order("greedy", 1))
@@ -85,6 +97,15 @@ func TestADraftIsDroppedOnceWhatItRestsOnHasChanged(t *testing.T) {
 			n.requireReserved(c.reserved)
 		})
 	}
+}
+
+func TestADraftThatHasWaitedLongIsDecidedAgain(t *testing.T) {
+	n := newShop(t, 10)
+	n.succeed(order("warm", 1))
+	now := n.stopClock()
+	n.once("reply", func() error { *now = now.Add(time.Hour); return nil })
+	n.succeed(restock("more", 10), order("next", 1))
+	require.GreaterOrEqual(t, n.commits[2].Movements[0].CreateTime, *now)
 }
 
 func TestADraftedCommandThatNobodyWaitsForIsSkipped(t *testing.T) {
@@ -137,7 +158,32 @@ func TestInARushTheDatabaseChecksThatAnIDIsNew(t *testing.T) {
 		require.ErrorContains(t, outcomes[0], "old")
 		require.NoError(t, outcomes[1])
 		require.ErrorContains(t, outcomes[2], "MUG")
-		require.Empty(t, n.failures)
+		require.Equal(t, []error{ErrLostBet, ErrLostBet, ErrLostBet}, n.failures)
 		n.requireReserved(101)
 	})
+}
+
+func TestARowThatIsBetOnIsNotRemovedInTheSameBatch(t *testing.T) {
+	bar, bob := warehouse.BarBuyer{Buyer: "bob", Reason: "bot"}, warehouse.BarredBuyer{Buyer: "bob"}.Address()
+	first := newShop(t, 1000)
+	first.succeed(call("", bar))
+	n := newNode(t, first.db.Store)
+	n.succeed(order("warm", 1))
+	n.stopClock()
+	n.streak = betAfter
+	calls := []submission{long("", reserve("first", 1)), call("", bar)}
+	for i := range loadAheadFrom {
+		calls = append(calls, order(warehouse.ID(fmt.Sprint(i)), 1))
+	}
+	// The draft stops at a slice and bets. Once that is abandoned, the call behind it is next in line.
+	impatient, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	n.once("commit", func() error { n.ahead.stop(); giveUp(); return nil })
+	drafted, abandoned := n.enqueue(t.Context(), calls...), n.enqueue(impatient, restock("second", 1))
+	n.succeed(call("", warehouse.UnbarBuyer{Buyer: "bob"}))
+	require.NoError(t, errors.Join(drafted()...))
+	require.Equal(t, []error{context.Canceled}, abandoned())
+	rows, err := n.db.Load(t.Context(), []warehouse.Address{bob})
+	require.NoError(t, err)
+	require.Nil(t, rows[bob])
 }

@@ -3,7 +3,6 @@ package committer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/entrepot-inventory/entrepot/internal/follower"
@@ -18,7 +17,8 @@ const (
 	maxHot = 16
 )
 
-var errLostBet = fmt.Errorf("%w: one that was taken to be new may exist", store.ErrRejected)
+// ErrLostBet is a failed attempt that no caller notices: the batch is decided again, without a bet.
+var ErrLostBet = errors.New("a row that was taken to be new may exist")
 
 // attempt decides and commits one batch, and returns how many of the jobs were in it.
 func (c *Committer) attempt(ctx context.Context, jobs func() []*job) (int, error) {
@@ -26,20 +26,25 @@ func (c *Committer) attempt(ctx context.Context, jobs func() []*job) (int, error
 	defer cancel()
 	c.ahead.stop()
 	decided, err := c.commit(ctx, jobs)
-	if errors.Is(err, errLostBet) {
-		c.ahead.stop()
-		c.streak, c.ahead.draft = 0, nil
+	if errors.Is(err, ErrLostBet) {
+		c.noteFailure(err)
+		c.streak = 0
 		decided, err = c.commit(ctx, jobs)
 	}
 	if err != nil {
-		c.ahead.stop()
-		c.ahead.draft = nil
+		c.noteFailure(err)
 		c.memory.Reset(warehouse.Head{})
-		for _, hook := range c.onFailure {
-			hook(err)
-		}
 	}
 	return decided, err
+}
+
+// noteFailure drops what was drafted on top of the batch.
+func (c *Committer) noteFailure(err error) {
+	c.ahead.stop()
+	c.ahead.draft = nil
+	for _, hook := range c.onFailure {
+		hook(err)
+	}
 }
 
 func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, error) {
@@ -62,6 +67,7 @@ func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, er
 	if c.streak, c.hot = d.streak, nil; effects.Empty() {
 		return decided, nil
 	}
+	// A draft is wasted if another node's batch comes next, and the rows in memory are stale only then.
 	if !alone {
 		c.hot = hotRows(effects)
 	} else if len(jobs) > 1 || jobs[0].long {
@@ -69,7 +75,7 @@ func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, er
 	}
 	if err := batch.Commit(ctx, effects); err != nil {
 		if d.betting && errors.Is(err, store.ErrRejected) {
-			err = errLostBet
+			err = ErrLostBet
 		}
 		return 0, err
 	}
@@ -83,7 +89,7 @@ func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, er
 // decide goes on with the draft that was made ahead, if it still holds.
 func (c *Committer) decide(ctx context.Context, batch store.Batch, jobs []*job) (*draft, error) {
 	d := c.ahead.draft
-	if c.ahead.draft = nil; d.starts(batch.Head(), jobs) {
+	if c.ahead.draft = nil; d.starts(batch, jobs) {
 		d.tx.Advance(batch.Now())
 	} else {
 		d = newDraft(c.memory.View(), batch.Head(), batch.Now(), c.streak, len(jobs))

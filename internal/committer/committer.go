@@ -152,8 +152,11 @@ func (c *Committer) settle(ctx context.Context, jobs []*job, gather func([]*job)
 	}
 	if errors.Is(err, store.ErrRejected) && len(jobs) > 1 {
 		// Halving finds the command that the database will not take, and spares the others.
-		half := len(jobs) / 2
-		return append(c.settle(ctx, jobs[:half:half], withoutAbandoned), c.settle(ctx, jobs[half:], withoutAbandoned)...)
+		first, second := jobs[:len(jobs)/2], jobs[len(jobs)/2:]
+		for len(first) > 0 {
+			first = c.settle(ctx, first, withoutAbandoned)
+		}
+		return c.settle(ctx, second, withoutAbandoned)
 	}
 	if err != nil {
 		c.log.Error("a batch failed", "commands", len(jobs), "error", err)

@@ -77,9 +77,16 @@ func TestARejectedRowFailsItsOwnCommandAlone(t *testing.T) {
 		}
 		return nil
 	}
-	outcomes := n.together(order("a", 1), order("b", 2), order("c", 4), order("poison", 8), order("d", 16))
-	require.Equal(t, []error{nil, nil, nil, errNotApplied, nil}, outcomes)
-	n.requireReserved(23)
+	outcomes := n.together(order("a", 1), order("poison", 2), restock("b", 3), restock("c", 4), order("d", 5), order("e", 6))
+	require.Equal(t, []error{nil, errNotApplied, nil, nil, nil, nil}, outcomes)
+	n.requireReserved(12)
+	var inOrder []int64
+	for _, commit := range n.commits {
+		for _, movement := range commit.Movements {
+			inOrder = append(inOrder, movement.Quantity)
+		}
+	}
+	require.Equal(t, []int64{1, 3, 4, 5, 6}, inOrder)
 }
 
 func TestOnlyConflictsAreRetriedAndNotForEver(t *testing.T) {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/entrepot-inventory/entrepot/internal/cache"
+	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
@@ -16,8 +18,10 @@ import (
 // so a batch of them is decided once and needs one query.
 type draft struct {
 	head warehouse.Head
-	view *cache.View
-	tx   *warehouse.Tx
+	// since is the earliest time that a command of the draft may bear.
+	since warehouse.Time
+	view  *cache.View
+	tx    *warehouse.Tx
 	// ran holds the jobs that have run, in order. The last of them rest on guesses, and have one each.
 	ran     []*job
 	guesses []guess
@@ -36,22 +40,28 @@ type guess struct {
 	misses int
 }
 
-// A lost bet costs a whole batch, so there is none until so many guesses in a row have been right.
-const betAfter = 4096
+const (
+	// A lost bet costs a whole batch, so there is none until so many guesses in a row have been right.
+	betAfter = 4096
+	// A draft's commands bear the time at which they ran, so a long wait for the lock would backdate them.
+	maxDraftAge = 500 * time.Millisecond
+)
 
 func newDraft(view *cache.View, head warehouse.Head, now warehouse.Time, streak, jobs int) *draft {
-	d := &draft{head: head, view: view, tx: warehouse.Begin(view, head, now), streak: streak}
+	d := &draft{head: head, since: now, view: view, tx: warehouse.Begin(view, head, now), streak: streak}
 	d.tx.Grow(jobs, jobs)
 	return d
 }
 
-// starts says whether the draft is the start of a batch of some jobs on top of a head.
-func (d *draft) starts(head warehouse.Head, jobs []*job) bool {
-	return d != nil && d.head == head && len(d.ran) > 0 && slices.Equal(d.ran, jobs[:min(len(jobs), len(d.ran))])
+// starts says whether the draft can be the start of a batch of some jobs.
+func (d *draft) starts(batch store.Batch, jobs []*job) bool {
+	return d != nil && d.head == batch.Head() && batch.Now().Sub(d.since) <= maxDraftAge &&
+		len(d.ran) > 0 && slices.Equal(d.ran, jobs[:min(len(jobs), len(d.ran))])
 }
 
+// full says that the draft takes no more jobs. After a bet, one might remove the row whose insert is to check it.
 func (d *draft) full() bool {
-	return len(d.ran) > 0 && d.ran[0].long || len(d.ran) == maxBatchCommands || d.tx.Mark().Size() >= maxBatchChanges
+	return d.betting || len(d.ran) > 0 && d.ran[0].long || len(d.ran) == maxBatchCommands || d.tx.Mark().Size() >= maxBatchChanges
 }
 
 // guess runs those of the jobs that have yet to run, as many as fit.
@@ -78,8 +88,8 @@ func (d *draft) decide(ctx context.Context, loader cache.Loader, jobs []*job) er
 			if assumed, err := d.view.Assume(ctx, loader, d.tx.Holds); err != nil {
 				return err
 			} else if assumed {
-				d.guesses, d.betting = d.guesses[:0], true
-				continue
+				d.guesses, d.betting = nil, true
+				return nil
 			}
 		}
 		missed := d.view.Misses()

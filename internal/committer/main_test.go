@@ -1,6 +1,7 @@
 package committer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type faultyStore struct {
 	fault func(call string, effects warehouse.Effects) error
 	// aside is asked before a snapshot, which is taken beside the other calls.
 	aside func() error
+	// now stands in for the database's clock.
+	now *warehouse.Time
 }
 
 func (s *faultyStore) Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error) {
@@ -46,6 +49,8 @@ type faultyBatch struct {
 	store.Batch
 	store *faultyStore
 }
+
+func (b faultyBatch) Now() warehouse.Time { return *cmp.Or(b.store.now, new(b.Batch.Now())) }
 
 func (b faultyBatch) Entries(ctx context.Context, after int64, limit int) ([]warehouse.Entry, error) {
 	if err := b.store.fault("entries", warehouse.Effects{}); err != nil {
@@ -99,7 +104,7 @@ func openStore(t *testing.T, location string) *store.Store {
 }
 
 func newNode(t *testing.T, db *store.Store) *node {
-	n := &node{t: t, db: &faultyStore{db, healthy, func() error { return nil }}}
+	n := &node{t: t, db: &faultyStore{Store: db, fault: healthy, aside: func() error { return nil }}}
 	n.Committer = New(n.db, slog.New(slog.DiscardHandler))
 	n.OnCommit(func(commit Commit) { n.commits = append(n.commits, commit) })
 	n.OnFailure(func(err error) { n.failures = append(n.failures, err) })

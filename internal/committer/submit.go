@@ -28,12 +28,17 @@ type Pending[A any] struct {
 // Submit runs a command, and returns its answer or refusal once the batch that it was decided in is durable.
 // If ctx ends first, the command may still apply.
 func Submit[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) (A, error) {
-	return enqueue(ctx, c, envelope, command, false).Wait()
+	return Queue(ctx, c, envelope, command).Wait()
 }
 
-// SubmitLong queues a slice of some long work without waiting, so that its caller can queue the next behind it.
-// Commands are decided in the order in which they were queued, but one may apply though the one before it has failed.
-func SubmitLong[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) *Pending[A] {
+// Queue is Submit without the wait. Commands are decided in the order in which they were queued, but one may apply
+// though the one before it has failed.
+func Queue[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) *Pending[A] {
+	return enqueue(ctx, c, envelope, command, false)
+}
+
+// QueueLong queues a slice of some long work, which gets a batch of its own.
+func QueueLong[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) *Pending[A] {
 	return enqueue(ctx, c, envelope, command, true)
 }
 

@@ -132,7 +132,7 @@ func (f *Follower) logThrough(head warehouse.Head) Log {
 	return remembered(slices.Clone(f.own[:last+1]))
 }
 
-// remembered is a log that one call reads whole.
+// remembered is the log from the cursor through the head, so CatchUp asks for it once.
 type remembered []warehouse.Entry
 
 func (r remembered) Entries(context.Context, int64, int) ([]warehouse.Entry, error) { return r, nil }

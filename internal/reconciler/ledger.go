@@ -145,7 +145,7 @@ func (p *pass) sumMoved(ctx context.Context, start warehouse.Head) (map[warehous
 		if opening, known := p.sums.Peek(place); known {
 			sums[place] = opening.Plus(*net)
 		} else if *net == (warehouse.Quantities{}) {
-			// It may have movements that the pass has skipped.
+			// It may be a watched level, whose movements the pass has skipped once it was full.
 			cold[p.end.Sequence] = append(cold[p.end.Sequence], place)
 		} else {
 			cold[start.Sequence] = append(cold[start.Sequence], place)

@@ -56,9 +56,9 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 	// After a failure, nobody waits for the slice behind it.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	pace := pace{length: shortestSlice}
+	pace, queue := pace{length: shortestSlice}, committer.QueueLong[warehouse.SliceResult]
 	if p.queue.Len() <= AtomicLevels {
-		pace.length = AtomicLevels
+		pace.length, queue = AtomicLevels, committer.Queue
 	}
 	if p.begun {
 		c.envelope.RequestID = ""
@@ -71,7 +71,7 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 			}
 			slice.Record, slice.Counts = p.result.ReportRecord, p.queue.Take(pace.length)
 			slice.Last = p.queue.Len() == 0
-			queued = append(queued, queuedSlice{committer.SubmitLong(ctx, c.Committer, c.envelope, slice), len(slice.Counts)})
+			queued = append(queued, queuedSlice{queue(ctx, c.Committer, c.envelope, slice), len(slice.Counts)})
 			// The call's first slice claims its request id. After that, the record tells a repeat.
 			c.envelope.RequestID = ""
 			continue

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -193,4 +195,27 @@ func TestASliceDoesNotApplyAfterOneThatFailed(t *testing.T) {
 	_, err = committer.Submit(t.Context(), s.Committer, warehouse.Envelope{}, warehouse.ReportSlice{Record: records.Rows[0], After: counts[0], Counts: counts[1:], Last: true})
 	require.ErrorContains(t, err, "a part of the report did not apply")
 	require.EqualValues(t, 5000, s.apply("cut", long(5000, 7)).Changed)
+}
+
+func TestShortReportsShareACommit(t *testing.T) {
+	s := openShop(t)
+	const reports = 5
+	var (
+		callers sync.WaitGroup
+		sizes   []int
+	)
+	s.Committer.OnCommit(func(commit committer.Commit) {
+		if sizes = append(sizes, commit.Commands); len(sizes) > 1 {
+			return
+		}
+		for n := range reports {
+			callers.Go(func() { s.apply("", reportOf(warehouse.ReportLine{Code: sku(n), Quantity: 1})) })
+		}
+		for s.Committer.Waiting() < reports {
+			runtime.Gosched()
+		}
+	})
+	s.apply("", long(1, 2))
+	callers.Wait()
+	require.Equal(t, []int{1, reports}, sizes)
 }
