@@ -14,8 +14,8 @@ const (
 	// An order waits for the slice before it, so slices are short while others move stock, and long while nobody does.
 	shortestSlice, longestSlice = 32, 2048
 	quietAfter                  = time.Second
-	// While others move stock, the database is tidied after so many slices.
-	slicesBetweenTidying = 16
+	// While others move stock, there is a rest after each slice, and the database is tidied after so many.
+	restBetweenSlices, slicesBetweenTidying = 2 * time.Millisecond, 16
 )
 
 // pace chooses the length of each slice.
@@ -84,12 +84,21 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 		p.result.list(answer.Changes)
 		pace.observe(answer)
 		c.advance(queued[0].length)
-		if queued = queued[1:]; !pace.quiet() && pace.slices%slicesBetweenTidying == 0 {
-			// The slices are durable without it.
-			_ = c.Store.Tidy(ctx)
+		if queued = queued[1:]; len(queued) == 0 && !slice.Last && !pace.quiet() {
+			c.giveWay(ctx, pace.slices)
 		}
 	}
 	return nil
+}
+
+// giveWay leaves the committer, and its core, to others for a moment. Go looks at the network only every 10 ms while
+// no core is idle, and slice after slice would keep one busy.
+func (c *call) giveWay(ctx context.Context, slices int) {
+	time.Sleep(restBetweenSlices)
+	if slices%slicesBetweenTidying == 0 {
+		// The slices are durable without it.
+		_ = c.Store.Tidy(ctx)
+	}
 }
 
 func (c *call) apply(ctx context.Context, p *plan) error {
