@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 )
@@ -73,7 +74,7 @@ func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
 
 // SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
 func SumCounts(counts []Count) ([]Count, error) {
-	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.position, b.position)) })
+	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position)) })
 	summed := counts[:0]
 	for _, count := range counts {
 		if last := len(summed) - 1; last >= 0 && summed[last].key == count.key {
@@ -98,7 +99,7 @@ func (c *Count) add(bin Count) {
 }
 
 func searchCounts(summed []Count, key string) (int, bool) {
-	return slices.BinarySearchFunc(summed, key, func(count Count, key string) int { return cmp.Compare(count.key, key) })
+	return slices.BinarySearchFunc(summed, key, func(count Count, key string) int { return strings.Compare(count.key, key) })
 }
 
 // Unlisted returns those of the SKUs that some summed counts leave out. It works in place.

@@ -2,7 +2,9 @@ package reporter
 
 import (
 	"context"
+	"iter"
 	"slices"
+	"sync"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -29,18 +31,15 @@ func (c *call) plan(ctx context.Context, given warehouse.Report, length int) (*p
 	}
 	given.Warehouse = report.Warehouse
 	c.content = given.Chain(c.content)
-	var (
-		p        = &plan{report: report, counts: make([]warehouse.Count, 0, length)}
-		unknown  = map[string]bool{}
-		position int
-	)
-	for lines := range chunks(report.Lines) {
-		resolved, err := ask(ctx, c, warehouse.ResolveLines{Report: report, Lines: lines, First: position})
+	if c.envelope.RequestID != "" {
+		for lines := range chunks(report.Lines) {
+			c.content = warehouse.ChainLines(c.content, lines)
+		}
+	}
+	p, unknown := &plan{report: report, counts: make([]warehouse.Count, 0, length)}, map[string]bool{}
+	for resolved, err := range c.resolve(ctx, report, report.Lines) {
 		if err != nil {
 			return nil, err
-		}
-		if c.envelope.RequestID != "" {
-			c.content = warehouse.ChainLines(c.content, lines)
 		}
 		for _, code := range resolved.Unknown {
 			if key := code.Key(); !unknown[key] {
@@ -49,8 +48,8 @@ func (c *call) plan(ctx context.Context, given warehouse.Report, length int) (*p
 				}
 			}
 		}
-		p.counts, position = append(p.counts, resolved.Counts...), position+len(lines)
-		c.advance(len(lines))
+		p.counts = append(p.counts, resolved.Counts...)
+		c.advance(len(resolved.Counts) + len(resolved.Unknown))
 	}
 	p.report.Lines, p.result.UnknownCodes = nil, int64(len(unknown))
 	if p.counts, err = warehouse.SumCounts(p.counts); err != nil || !report.Complete {
@@ -59,10 +58,37 @@ func (c *call) plan(ctx context.Context, given warehouse.Report, length int) (*p
 	return p, c.addAbsent(ctx, p)
 }
 
+// resolve yields what some lines mean, in their order. It asks about each chunk before it waits for the one before.
+func (c *call) resolve(ctx context.Context, report warehouse.Report, lines iter.Seq[warehouse.ReportLine]) iter.Seq2[warehouse.Resolved, error] {
+	return func(yield func(warehouse.Resolved, error) bool) {
+		var (
+			asking   sync.WaitGroup
+			previous func() (warehouse.Resolved, error)
+			position int
+		)
+		defer asking.Wait()
+		for chunk := range chunks(lines) {
+			query := warehouse.ResolveLines{Report: report, Lines: slices.Clone(chunk), First: position}
+			answer := sync.OnceValues(func() (warehouse.Resolved, error) { return ask(ctx, c, query) })
+			asking.Go(func() {
+				// A panic comes again in the caller, where it fails one call and not the node.
+				defer func() { _ = recover() }()
+				_, _ = answer()
+			})
+			if previous != nil && !yield(previous()) {
+				return
+			}
+			previous, position = answer, position+len(chunk)
+		}
+		if previous != nil {
+			yield(previous())
+		}
+	}
+}
+
 // addAbsent counts the levels that a complete report leaves out as 0.
 func (c *call) addAbsent(ctx context.Context, p *plan) (err error) {
-	for lines := range chunks(p.report.Uncounted) {
-		resolved, err := ask(ctx, c, warehouse.ResolveLines{Report: p.report, Lines: lines})
+	for resolved, err := range c.resolve(ctx, p.report, p.report.Uncounted) {
 		if err != nil {
 			return err
 		}

@@ -146,6 +146,20 @@ func TestAShortReportIsOneCommandAndABadLineChangesNothing(t *testing.T) {
 	require.EqualValues(t, reporter.AtomicLevels, after.Sequence)
 }
 
+func TestALongReportIsCheckedInTheOrderOfItsLines(t *testing.T) {
+	s := openShop(t)
+	lines := slices.Collect(long(3500, 5).Lines)
+	report := reportOf(lines...)
+	report.CreateSKUs = false
+	result := s.apply("", report)
+	require.EqualValues(t, len(lines), result.UnknownCodes)
+	require.Equal(t, []warehouse.Name{sku(0), sku(reporter.MaxListed - 1)}, []warehouse.Name{result.Unknown[0], result.Unknown[reporter.MaxListed-1]})
+
+	lines[1999].UnitCost, lines[2000].UnitCost = "dear", "dear"
+	_, err := s.Apply(t.Context(), warehouse.Envelope{}, []warehouse.Report{report}, nil)
+	require.ErrorContains(t, err, "lines[1999].unit_cost")
+}
+
 func TestACompleteReportCoversALevelMadeWhileItRuns(t *testing.T) {
 	s := openShop(t)
 	report, once := long(levels, 5), true

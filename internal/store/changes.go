@@ -1,10 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -93,7 +93,7 @@ func changesOf(effects warehouse.Effects, mayTouch bool) []change {
 	}
 	for _, s := range statements {
 		// Rows in key order visit each page of an index once.
-		slices.SortFunc(grouped[s], func(a, b edit) int { return cmp.Compare(a.id.(string), b.id.(string)) })
+		slices.SortFunc(grouped[s], func(a, b edit) int { return strings.Compare(a.id.(string), b.id.(string)) })
 		add(s, grouped[s]...)
 	}
 	head := reflect.ValueOf(effects.Entry.Head)
