@@ -74,7 +74,9 @@ func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
 
 // SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
 func SumCounts(counts []Count) ([]Count, error) {
-	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position)) })
+	slices.SortFunc(counts, func(a, b Count) int {
+		return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position))
+	})
 	summed := counts[:0]
 	for _, count := range counts {
 		if last := len(summed) - 1; last >= 0 && summed[last].key == count.key {
