@@ -2,11 +2,13 @@ package server_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +19,9 @@ import (
 	"golang.org/x/net/http2/hpack"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 
@@ -95,6 +99,16 @@ func begunCalls(t *testing.T, calls int, method, key string) string {
 	return frames.String()
 }
 
+// begunMessage follows the first of begunCalls with a request that lacks its last byte.
+func begunMessage(t *testing.T, sent int) string {
+	var frames strings.Builder
+	message := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(sent+1)), make([]byte, sent)...)
+	for part := range slices.Chunk(message, 16<<10) {
+		require.NoError(t, http2.NewFramer(&frames, nil).WriteData(1, false, part))
+	}
+	return frames.String()
+}
+
 var withAndWithoutKey = []string{servertest.AdminKey, ""}
 
 func TestIdleConnectionsGiveWayToNewOnes(t *testing.T) {
@@ -112,12 +126,37 @@ func TestUnfinishedRequestsHoldOnlySoMuch(t *testing.T) {
 	overHTTP, overGRPC := newStallers(t), newStallers(t)
 	for _, key := range withAndWithoutKey {
 		overHTTP.add(5, node.URL(), begunPost("/v1/reservations", key, 1<<20))
-		overGRPC.add(5, node.GRPCAddr(), begunCalls(t, 64, pb.ReservationService_CreateReservation_FullMethodName, key))
+		overGRPC.add(50, node.GRPCAddr(), begunCalls(t, 1, pb.ReservationService_CreateReservation_FullMethodName, key)+begunMessage(t, 60<<10))
 	}
 	overHTTP.awaitClosed(7)
-	overGRPC.awaitClosed(7)
+	overGRPC.awaitClosed(25)
 	requireServing(t, node)
 	node.Adjust("sz", "MUG", 1)
+}
+
+func TestAFloodOfBegunCallsIsShedAndKeepsItsConnection(t *testing.T) {
+	node := startSmall(t, func(c *server.Capacity) { c.UnfinishedBytes = 3 << 20 })
+	conn, err := grpc.NewClient(node.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close()) }()
+	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+servertest.AdminKey)
+
+	// There is room for 64, and each round finds it free again.
+	for round := range 2 {
+		calls := make([]grpc.ClientStream, 300)
+		for i := range calls {
+			calls[i], err = conn.NewStream(ctx, &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
+			require.NoError(t, err)
+		}
+		for _, refused := range calls[64:] {
+			require.Equal(t, "UNAVAILABLE", pb.ErrorInfo(refused.RecvMsg(&pb.Reservation{})).GetReason())
+		}
+		servertest.Call(t, node.As(servertest.AdminKey).Reservations.CreateReservation, servertest.Order(fmt.Sprint("another client's ", round), "MUG", 1))
+		for i, admitted := range calls[:64] {
+			require.NoError(t, admitted.SendMsg(servertest.Order(fmt.Sprint(i), "MUG", 1)))
+			require.NoError(t, admitted.RecvMsg(&pb.Reservation{}))
+		}
+	}
 }
 
 func TestUnfinishedRequestsThatShareAConnectionAreEachCounted(t *testing.T) {

@@ -14,9 +14,13 @@ import (
 )
 
 // expectCall runs when a gRPC call begins. Interceptors run only once its request has come, which may be never.
-func expectCall(ctx context.Context, _ *tap.Info) (context.Context, error) {
+func (s *Server) expectCall(ctx context.Context, call *tap.Info) (context.Context, error) {
 	client, _ := peer.FromContext(ctx)
-	return peers.At(client.LocalAddr).Expect(ctx), nil
+	conn := peers.At(client.LocalAddr)
+	if conn.Crowded() {
+		return ctx, s.statusOf(call.FullMethodName, errTooManyCalls)
+	}
+	return conn.Expect(ctx), nil
 }
 
 // expectingBodies counts each request of an HTTP/2 connection, which carries many at once, until its body is read.

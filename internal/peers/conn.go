@@ -23,8 +23,12 @@ type Conn struct {
 	// idleAt is how much had been read when the last request had been answered.
 	idleAt atomic.Int64
 
+	// awaited counts the calls that are unfinished now. Those in expected stay there until the next sweep.
+	awaited atomic.Int64
+
 	mutex    sync.Mutex
 	expected []*call
+	closed   bool
 
 	// These belong to the sweep.
 	held, seen int64
@@ -57,6 +61,12 @@ func (c *Conn) Close() error {
 	c.listener.mutex.Lock()
 	delete(c.listener.conns, c)
 	c.listener.mutex.Unlock()
+	c.mutex.Lock()
+	for _, waiting := range c.expected {
+		waiting.settle()
+	}
+	c.closed = true
+	c.mutex.Unlock()
 	return c.Conn.Close()
 }
 
@@ -66,10 +76,38 @@ func (c *Conn) Idle() { c.idleAt.Store(c.read.Load()) }
 // call is the context of one of several requests that share a connection.
 type call struct {
 	context.Context
+	conn    *Conn
 	from    int64
-	arrived atomic.Bool
+	settled atomic.Bool
 	// due belongs to the sweep.
 	due time.Time
+}
+
+// settle stops waiting for the call's request.
+func (c *call) settle() {
+	if !c.settled.Swap(true) {
+		c.conn.await(-1)
+	}
+}
+
+func (c *Conn) await(calls int64) {
+	c.awaited.Add(calls)
+	c.listener.awaited.Add(calls)
+}
+
+// Crowded says that the connection should begin no more calls for now, or a flood of sound ones would get it closed.
+//
+// A third of the room goes to the calls that come first, and a third is shared evenly among the connections. The rest
+// is for the bytes of their requests.
+func (c *Conn) Crowded() bool {
+	l := c.listener
+	third, own := l.limits.Bytes/callBytes/3, c.awaited.Load()
+	if l.awaited.Load() < third {
+		return false
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return own*int64(len(l.conns)) > third
 }
 
 type callKey struct{}
@@ -83,9 +121,13 @@ func (c *call) Value(key any) any {
 
 // Expect says that a request has begun. It is unfinished until Arrived is called with the context, or that ends.
 func (c *Conn) Expect(ctx context.Context) context.Context {
-	begun := &call{Context: ctx, from: c.read.Load()}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.closed {
+		return ctx
+	}
+	begun := &call{Context: ctx, conn: c, from: c.read.Load()}
+	c.await(1)
 	c.expected = append(c.expected, begun)
 	return begun
 }
@@ -93,7 +135,7 @@ func (c *Conn) Expect(ctx context.Context) context.Context {
 // Arrived says that the request of a context is whole.
 func Arrived(ctx context.Context) {
 	if c, expected := ctx.Value(callKey{}).(*call); expected {
-		c.arrived.Store(true)
+		c.settle()
 	}
 }
 
@@ -108,7 +150,12 @@ func (c *Conn) examine(now time.Time) (overdue bool) {
 	if from := c.idleAt.Load(); from != never {
 		c.held = min(read-from, limits.RequestBytes)
 	}
-	c.expected = slices.DeleteFunc(c.expected, func(c *call) bool { return c.arrived.Load() || c.Err() != nil })
+	c.expected = slices.DeleteFunc(c.expected, func(c *call) bool {
+		if c.Err() != nil {
+			c.settle()
+		}
+		return c.settled.Load()
+	})
 	calls := int64(len(c.expected))
 	if calls == 0 {
 		return false

@@ -11,6 +11,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,6 +30,8 @@ type Limits struct {
 type Listener struct {
 	net.Listener
 	limits Limits
+	// awaited sums those of the connections.
+	awaited atomic.Int64
 
 	mutex sync.Mutex
 	conns map[*Conn]struct{}
