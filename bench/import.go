@@ -172,7 +172,7 @@ func (b *bench) importing(name string, rows int, again bool) contender {
 				return sample{}, err
 			}
 			// In an hour, the reconciler would have finished with the first file.
-			if err := watchLag(ctx, n.db, func(lag time.Duration) bool { return lag > 0 }); err != nil {
+			if err := n.awaitReconciler(ctx); err != nil {
 				return sample{}, err
 			}
 			file, changed = stockFile(rows, 1), (rows+9)/10

@@ -12,6 +12,8 @@ import (
 	"github.com/entrepot-inventory/entrepot/internal/store"
 )
 
+const noReconciler = "--no-reconciler"
+
 func init() {
 	scenarios["reconciler"] = func(ctx context.Context, b *bench) error {
 		// A turn must hold several of the reconciler's windows, or it would measure none of its work.
@@ -20,7 +22,7 @@ func init() {
 		for _, skus := range []int{1, b.scaled(manySKUs)} {
 			var lag time.Duration
 			found, err := long.compare(ctx,
-				long.reserving(fmt.Sprintf("reconciler off, %d SKUs", skus), onSQLite, skus, b.Callers, "--no-reconciler"),
+				long.reserving(fmt.Sprintf("reconciler off, %d SKUs", skus), onSQLite, skus, b.Callers, noReconciler),
 				contender{fmt.Sprintf("reconciler on, %d SKUs", skus), func(ctx context.Context) (sample, error) { return long.reserveReconciled(ctx, skus, &lag) }},
 			)
 			if err != nil {
@@ -63,6 +65,16 @@ func (b *bench) reserveReconciled(ctx context.Context, skus int, lag *time.Durat
 		err = fmt.Errorf("a healthy ledger raised an incident: %s", mismatches.GetIncidents()[0].GetSummary())
 	}
 	return measured, errors.Join(err, n.check(ctx, measured.calls))
+}
+
+// awaitReconciler waits until the reconciler has checked every batch, for five minutes at most.
+func (n *node) awaitReconciler(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	if err := watchLag(ctx, n.db, func(lag time.Duration) bool { return lag > 0 }); err != nil {
+		return fmt.Errorf("waiting for the reconciler: %w", err)
+	}
+	return nil
 }
 
 // watchLag tells the age of the oldest batch that the reconciler has not checked, again and again while goOn says so.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"time"
+	"slices"
 
 	"google.golang.org/grpc"
 
@@ -75,8 +75,8 @@ func (b *bench) reserving(name string, database freshDatabase, skus, callers int
 			return sample{}, err
 		}
 		// Checking the purchase of so many SKUs is no part of selling them.
-		if skus > 1 {
-			if err := watchLag(ctx, n.db, func(lag time.Duration) bool { return lag > 0 }); err != nil {
+		if skus > 1 && !slices.Contains(flags, noReconciler) {
+			if err := n.awaitReconciler(ctx); err != nil {
 				return sample{}, err
 			}
 		}
