@@ -38,7 +38,7 @@ const (
 )
 
 var (
-	errTooManyCalls = warehouse.Refuse(warehouse.Unavailable, "the service is overloaded and did not apply the call: repeat it with the same id after a pause")
+	errTooManyCalls = prepareRefusal(warehouse.Refuse(warehouse.Unavailable, "the service is overloaded and did not apply the call: repeat it with the same id after a pause"))
 	errNotTaken     = warehouse.Refuse(warehouse.Unavailable, "the stream was dropped because its reader had stopped reading: connect again")
 )
 
@@ -62,7 +62,7 @@ func (s *Server) limitUnary(ctx context.Context, request any, info *grpc.UnarySe
 	peers.Arrived(ctx)
 	weight := callOverhead + int64(proto.Size(request.(proto.Message)))
 	if !s.callBytes.take(weight, s.config.capacity.CallBytes) {
-		return nil, s.statusOf(info.FullMethod, errTooManyCalls)
+		return nil, errTooManyCalls
 	}
 	defer s.callBytes.give(weight)
 	return s.interceptUnary(ctx, request, info, handler)

@@ -19,9 +19,7 @@ import (
 	"golang.org/x/net/http2/hpack"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 
@@ -136,17 +134,16 @@ func TestUnfinishedRequestsHoldOnlySoMuch(t *testing.T) {
 
 func TestAFloodOfBegunCallsIsShedAndKeepsItsConnection(t *testing.T) {
 	node := startSmall(t, func(c *server.Capacity) { c.UnfinishedBytes = 3 << 20 })
-	conn, err := grpc.NewClient(node.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()))
-	require.NoError(t, err)
-	defer func() { require.NoError(t, conn.Close()) }()
-	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+servertest.AdminKey)
+	// The node has another connection already, so the share of this one is less than the room.
+	conn := node.As(servertest.AdminKey).GRPC
 
 	// There is room for 64, and each round finds it free again.
 	for round := range 2 {
 		calls := make([]grpc.ClientStream, 300)
 		for i := range calls {
-			calls[i], err = conn.NewStream(ctx, &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
+			call, err := conn.NewStream(t.Context(), &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
 			require.NoError(t, err)
+			calls[i] = call
 		}
 		for _, refused := range calls[64:] {
 			require.Equal(t, "UNAVAILABLE", pb.ErrorInfo(refused.RecvMsg(&pb.Reservation{})).GetReason())

@@ -14,11 +14,11 @@ import (
 )
 
 // expectCall runs when a gRPC call begins. Interceptors run only once its request has come, which may be never.
-func (s *Server) expectCall(ctx context.Context, call *tap.Info) (context.Context, error) {
+func expectCall(ctx context.Context, _ *tap.Info) (context.Context, error) {
 	client, _ := peer.FromContext(ctx)
 	conn := peers.At(client.LocalAddr)
 	if conn.Crowded() {
-		return ctx, s.statusOf(call.FullMethodName, errTooManyCalls)
+		return ctx, errTooManyCalls
 	}
 	return conn.Expect(ctx), nil
 }
