@@ -71,12 +71,6 @@ http:
     - selector: entrepot.v1.CostService.RevalueStock
       post: /v1/stock:revalue
       body: "*"
-    - selector: entrepot.v1.StatementService.GetStatement
-      get: /v1/statements/{month}
-    - selector: entrepot.v1.StatementService.ListBookEntries
-      get: /v1/statements/{month}/entries
-    - selector: entrepot.v1.StatementService.GetValuation
-      get: /v1/valuation
     - selector: entrepot.v1.FeedService.CreateSubscription
       post: /v1/subscriptions
       body: "*"
@@ -211,6 +205,12 @@ http:
     - selector: entrepot.v1.ScanService.SubmitCount
       post: /v1/counts/{reference}:submit
       body: "*"
+    - selector: entrepot.v1.StatementService.GetStatement
+      get: /v1/statements/{month}
+    - selector: entrepot.v1.StatementService.ListBookEntries
+      get: /v1/statements/{month}/entries
+    - selector: entrepot.v1.StatementService.GetValuation
+      get: /v1/valuation
     - selector: entrepot.v1.StockService.GetStock
       get: /v1/stock/{sku}
     - selector: entrepot.v1.StockService.ListStock
