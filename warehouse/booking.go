@@ -20,17 +20,14 @@ func (tx *Tx) owns(id Name) bool {
 func (tx *Tx) book(movements []Movement) {
 	var books *bookkeeper
 	for i := 0; i < len(movements); i++ {
-		m, next := &movements[i], &Movement{}
+		m := &movements[i]
 		if !tx.isBooked(m) {
 			continue
 		}
 		if books == nil {
-			books = tx.openBooks()
+			books = tx.openBooks(len(movements) - i)
 		}
-		if i+1 < len(movements) {
-			next = &movements[i+1]
-		}
-		switch {
+		switch next := after(movements, i); {
 		case !next.offsets(m) || !tx.isBooked(next):
 			books.movement(m, next)
 		case next.From == Outside:
@@ -47,6 +44,14 @@ func (tx *Tx) book(movements []Movement) {
 	if books != nil {
 		books.close()
 	}
+}
+
+// after returns the movement that follows one, or a blank one.
+func after(movements []Movement, i int) *Movement {
+	if i+1 < len(movements) {
+		return &movements[i+1]
+	}
+	return &Movement{}
 }
 
 // offsets says whether a movement is the correction for one that a report had already counted.

@@ -18,10 +18,11 @@ type bookkeeper struct {
 	lines map[Name]InboundLine
 }
 
-func (tx *Tx) openBooks() *bookkeeper {
+// openBooks makes room for about so many entries.
+func (tx *Tx) openBooks(entries int) *bookkeeper {
 	return &bookkeeper{
-		tx: tx, month: tx.shop().MonthOf(tx.now), voucher: Voucher{CreateTime: tx.now, Actor: tx.envelope.Caller.Name},
-		holdings: map[Place]*Holding{},
+		tx: tx, month: tx.shop().MonthOf(tx.now), holdings: make(map[Place]*Holding, entries),
+		voucher: Voucher{CreateTime: tx.now, Actor: tx.envelope.Caller.Name, Entries: make([]BookEntry, 0, entries)},
 	}
 }
 

@@ -16,6 +16,13 @@ type Command[A any] interface {
 	Query[A]
 }
 
+// LongCommand is a slice of some long work.
+type LongCommand[A any] interface {
+	Command[A]
+	// Needs names stored rows that it is sure to read, so that it is not first decided without them.
+	Needs() []Address
+}
+
 // Nothing is the answer of a command that has none. Embedding it gives a command that answer.
 type Nothing struct{}
 

@@ -93,7 +93,7 @@ func (c AddCost) Decide(tx *Tx) error {
 		cost.SKU = sku.Code
 	}
 	tx.put(cost)
-	books := tx.openBooks()
+	books := tx.openBooks(1)
 	if cost.Inbound != "" {
 		err = books.chargeInbound(cost)
 	} else {

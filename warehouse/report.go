@@ -7,8 +7,9 @@ import (
 
 // Report is stock that someone else has counted.
 //
-// It may be too long for one command, so it is taken in steps: [CheckReport], [ResolveLines] and [SumCounts] turn it
-// into one count for each SKU, [PreviewCounts] and [CheckEmptied] judge those, and [ReportSlice] applies them.
+// It may be too long for one command, so it is taken in steps: [CheckReport], [CheckLines], [ResolveCodes] and
+// [SumCounts] turn it into one count for each SKU, [PreviewCounts] and [CheckEmptied] judge those, and [ReportSlice]
+// applies them.
 type Report struct {
 	Warehouse Name
 	AsOf      Time
@@ -95,13 +96,23 @@ type SliceResult struct {
 	Sequence int64
 }
 
+// Needs implements LongCommand.
+func (c ReportSlice) Needs() []Address {
+	needs := append(make([]Address, 0, len(c.Counts)+2), c.Record.Address(), Warehouse{ID: c.Record.Warehouse}.Address())
+	for _, count := range c.Counts {
+		if !count.create {
+			needs = append(needs, Address{levels, Place{count.SKU, c.Record.Warehouse}.Key()})
+		}
+	}
+	return needs
+}
+
 // Decide implements Command.
 func (c ReportSlice) Decide(tx *Tx) error {
 	record := c.Record
 	record.Actor, record.CreateTime = tx.envelope.Caller.Name, tx.now
 	record, begun := get(tx, record)
 	if !begun && c.Record.CreateTime != 0 {
-		// This also spares the work of a whole slice while its record has yet to be loaded.
 		return Refuse(Unavailable, "the first part of the report is no longer in the ledger: send it again")
 	}
 	if record.Finished {
@@ -116,10 +127,9 @@ func (c ReportSlice) Decide(tx *Tx) error {
 	for _, count := range record.Remaining(c.Counts) {
 		// The time was checked by a node's clock, which may be ahead of the ledger's.
 		count.AsOf, record.Reached = min(count.AsOf, record.CreateTime), count.key
-		// The level is looked up before its SKU is known to exist, so that one round loads both.
 		level := tx.level(Place{count.SKU, record.Warehouse})
-		sku, stocked := tx.countedSKU(count.SKU, count.create)
-		switch count.SKU = sku.Code; {
+		sku, stocked := tx.countedSKU(level, count.create)
+		switch count.SKU = sku; {
 		case !stocked:
 			record.UnknownCodes++
 		case c.Overtaken && level.Version > 0 && level.ReportTime == count.AsOf:
@@ -139,13 +149,17 @@ func (c ReportSlice) Decide(tx *Tx) error {
 }
 
 // countedSKU checks again what was resolved before the command ran.
-func (tx *Tx) countedSKU(code Name, create bool) (sku SKU, stocked bool) {
-	if !create {
-		sku, found := get(tx, SKU{Code: code})
-		return sku, found && !sku.IsBundle()
+func (tx *Tx) countedSKU(level Level, create bool) (code Name, stocked bool) {
+	if level.Version > 0 {
+		// A SKU with a level can be neither deleted nor made a bundle.
+		return level.SKU, true
 	}
-	sku, err := tx.skuOrNew(code)
-	return sku, err == nil && !sku.IsBundle()
+	if !create {
+		sku, found := get(tx, SKU{Code: level.SKU})
+		return sku.Code, found && !sku.IsBundle()
+	}
+	sku, err := tx.skuOrNew(level.SKU)
+	return sku.Code, err == nil && !sku.IsBundle()
 }
 
 func (tx *Tx) noteReport(record ReportRecord) {

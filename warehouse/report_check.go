@@ -29,54 +29,16 @@ func (q CheckReport) Answer(tx *Tx) (Report, error) {
 	return report, cmp.Or(homeErr, timeErr, checkOneOf("basis", report.Basis, OnHand, NetOfPicking), checkText("name", q.Source))
 }
 
-// ResolveLines is the query that checks some lines of a checked report, and reads their codes as its warehouse means them.
-type ResolveLines struct {
-	Report Report
-	Lines  []ReportLine
-	// First is the position of the first of them in the report.
-	First int
-}
-
-// Resolved is lines as counts of SKUs, and the codes that have none.
-type Resolved struct {
-	Counts  []Count
-	Unknown []Name
-}
-
-// Answer implements Query.
-func (q ResolveLines) Answer(tx *Tx) (Resolved, error) {
-	resolved := Resolved{Counts: make([]Count, 0, len(q.Lines))}
-	for i, line := range q.Lines {
-		unitCost, costErr := line.UnitCost.Checked("unit_cost")
-		asOf, timeErr := tx.past("as_of", line.AsOf)
-		quantity := max(0, line.Quantity)
-		if err := cmp.Or(line.Code.unmarked().Check("sku"), checkQuantity("quantity", quantity, 0), costErr, timeErr); err != nil {
-			if line.Row > 0 {
-				return Resolved{}, Refuse(Invalid, "row %d: %v", line.Row, err)
-			}
-			return Resolved{}, Refuse(Invalid, "lines[%d].%v", q.First+i, err)
-		}
-		sku, units, found := tx.resolveReported(line.Code, q.Report.Warehouse)
-		if !found {
-			sku, units = SKU{Code: line.Code.trimmed()}, 1
-		}
-		if sku.IsBundle() || !found && !q.Report.CreateSKUs {
-			resolved.Unknown = append(resolved.Unknown, line.Code.trimmed())
-			continue
-		}
-		resolved.Counts = append(resolved.Counts, Count{
-			SKU: sku.Code, Quantity: quantity * units, UnitCost: unitCost.per(units), AsOf: cmp.Or(asOf, q.Report.AsOf),
-			key: sku.Code.Key(), position: int32(q.First + i), create: !found,
-		})
-	}
-	return resolved, nil
+// SortCounts puts counts in the order of their keys, which is that in which rows are stored.
+func SortCounts(counts []Count) {
+	slices.SortFunc(counts, func(a, b Count) int {
+		return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position))
+	})
 }
 
 // SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
 func SumCounts(counts []Count) ([]Count, error) {
-	slices.SortFunc(counts, func(a, b Count) int {
-		return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position))
-	})
+	SortCounts(counts)
 	summed := counts[:0]
 	for _, count := range counts {
 		if last := len(summed) - 1; last >= 0 && summed[last].key == count.key {

@@ -27,7 +27,7 @@ func (c Revalue) Decide(tx *Tx) error {
 	if err != nil {
 		return err
 	}
-	books := tx.openBooks()
+	books := tx.openBooks(1)
 	books.voucher.Reason = c.Reason
 	for _, place := range places {
 		layers, entry := &books.holding(place).Layers, BookEntry{Place: place, Cause: causeRevalue}

@@ -20,7 +20,7 @@ func TestASourceThatChangesDuringAMoveLeavesTheDestinationEmpty(t *testing.T) {
 		batch, err := source.Begin(t.Context())
 		require.NoError(t, err)
 		defer batch.Rollback()
-		require.NoError(t, batch.Commit(t.Context(), warehouse.Begin(nil, batch.Head(), batch.Now()).Finish()))
+		require.NoError(t, batch.Commit(t.Context(), source.Stage(warehouse.Begin(nil, batch.Head(), batch.Now()).Finish())))
 	}
 	change()
 

@@ -39,7 +39,7 @@ func (c *Cache) Committed(previous warehouse.Head, effects warehouse.Effects) {
 		}
 		if s := c.rows.slots[write.Address]; s != nil && inTurn {
 			s.row, s.loading = write.After, false
-		} else {
+		} else if s != nil {
 			delete(c.rows.slots, write.Address)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // The longest chain is alias, SKU, component, level, warehouse, and the rows of cost behind the level.
 const MaxRounds = 16
 
-// A larger load is a slice of some long work, whose rows would only push out those that sell.
-const maxKeptLoad = 4000
+// The rows of a larger load belong to some long work, and would only push out those that sell.
+const maxKeptLoad, maxKeptSparingly = 4000, 100
 
 // Loader reads rows from the database.
 type Loader interface {
@@ -24,9 +24,10 @@ type Loader interface {
 
 // View is the rows as one batch or one read sees them. It reports a row that it lacks as absent, and notes the miss.
 type View struct {
-	cache  *Cache
-	loaded map[warehouse.Address]warehouse.Row
-	misses []warehouse.Address
+	cache   *Cache
+	loaded  map[warehouse.Address]warehouse.Row
+	misses  []warehouse.Address
+	sparing bool
 }
 
 // View starts a view.
@@ -68,19 +69,24 @@ func (v *View) Seed(writes []warehouse.Write) {
 	}
 }
 
-// Want notes a miss for each of some rows that the view lacks.
-func (v *View) Want(addresses []warehouse.Address) {
+// Fetch loads those of some rows that the view lacks.
+func (v *View) Fetch(ctx context.Context, loader Loader, addresses []warehouse.Address) error {
 	v.Use(func() {
 		for _, address := range addresses {
 			v.Row(address)
 		}
 	})
+	_, err := v.Load(ctx, loader)
+	return err
 }
+
+// Sparing keeps all but the smallest of the view's loads out of the cache.
+func (v *View) Sparing() { v.sparing = true }
 
 // Assume takes the missed rows that the caller can check in another way to be absent, and loads only the others.
 // If all of those are absent too, it drops the misses and says so. The caller then owes that check.
 func (v *View) Assume(ctx context.Context, loader Loader, checked func(warehouse.Address) bool) (bool, error) {
-	others := View{cache: v.cache, misses: slices.DeleteFunc(slices.Clone(v.misses), checked)}
+	others := View{cache: v.cache, sparing: v.sparing, misses: slices.DeleteFunc(slices.Clone(v.misses), checked)}
 	missed := others.Misses()
 	if missed == v.Misses() {
 		return false, nil
@@ -99,7 +105,10 @@ func (v *View) Load(ctx context.Context, loader Loader) (right int, err error) {
 	if len(misses) == 0 {
 		return 0, nil
 	}
-	slots := v.cache.reserveSlots(misses)
+	var slots map[warehouse.Address]*slot
+	if !v.sparing || len(misses) <= maxKeptSparingly {
+		slots = v.cache.reserveSlots(misses)
+	}
 	rows, err := loader.Load(ctx, misses)
 	if err != nil {
 		return 0, err

@@ -55,11 +55,11 @@ func (c *Committer) lookAhead(ctx context.Context, f flight, jobs []*job, expect
 			}
 		}
 		// No more jobs fit, so there is time to check the guesses. What can't be loaded now is loaded under the lock.
-		if view.Misses() < loadAheadFrom {
+		if len(a.draft.ran) > 0 && view.Misses() < loadAheadFrom {
 			return
 		}
 		if err := a.draft.decide(ctx, aside{c.store, f}, jobs); err == nil && a.draft.full() {
-			a.draft.finish()
+			a.draft.finish(c.store).Encode(a.halt)
 		}
 	}()
 }

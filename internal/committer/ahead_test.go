@@ -14,10 +14,17 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
+type needing[A any] struct {
+	warehouse.Command[A] `digest:"-"`
+	needs                []warehouse.Address
+}
+
+func (n needing[A]) Needs() []warehouse.Address { return n.needs }
+
 // long is written in a batch of its own, while the calls behind it are drafted.
-func long[A any](id warehouse.ID, command warehouse.Command[A]) submission {
+func long[A any](id warehouse.ID, command warehouse.Command[A], needs ...warehouse.Address) submission {
 	return func(ctx context.Context, c *Committer) error {
-		_, err := QueueLong(ctx, c, warehouse.Envelope{RequestID: id}, command).Wait()
+		_, err := QueueLong(ctx, c, warehouse.Envelope{RequestID: id}, needing[A]{command, needs}).Wait()
 		return err
 	}
 }
@@ -186,4 +193,13 @@ func TestARowThatIsBetOnIsNotRemovedInTheSameBatch(t *testing.T) {
 	rows, err := n.db.Load(t.Context(), []warehouse.Address{bob})
 	require.NoError(t, err)
 	require.Nil(t, rows[bob])
+}
+
+func TestALongCommandIsDecidedOnceIfItNamesItsRows(t *testing.T) {
+	n := newShop(t, 10)
+	n.succeed(order("warm", 1), order("old", 1))
+	n.stopClock()
+	repeat := watch("old", 1)
+	n.succeed(long("", repeat, warehouse.Reservation{ID: "old"}.Address()))
+	require.Len(t, repeat.decided, 1)
 }

@@ -63,7 +63,8 @@ func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, er
 	if err != nil {
 		return 0, err
 	}
-	effects, decided := d.finish(), len(d.ran)
+	staged := d.finish(c.store)
+	effects, decided := staged.Effects, len(d.ran)
 	if c.streak, c.hot = d.streak, nil; effects.Empty() {
 		return decided, nil
 	}
@@ -73,7 +74,7 @@ func (c *Committer) commit(ctx context.Context, gathered func() []*job) (int, er
 	} else if len(jobs) > 1 || jobs[0].long {
 		c.lookAhead(ctx, flight{batch.Head(), effects, batch.Now(), begun}, jobs[decided:], decided)
 	}
-	if err := batch.Commit(ctx, effects); err != nil {
+	if err := batch.Commit(ctx, staged); err != nil {
 		if d.betting && errors.Is(err, store.ErrRejected) {
 			err = ErrLostBet
 		}
@@ -94,8 +95,7 @@ func (c *Committer) decide(ctx context.Context, batch store.Batch, jobs []*job) 
 	} else {
 		d = newDraft(c.memory.View(), batch.Head(), batch.Now(), c.streak, len(jobs))
 		// These have come with the lock. Without them, the whole batch would be decided twice.
-		d.view.Want(c.hot)
-		if _, err := d.view.Load(ctx, batch); err != nil {
+		if err := d.view.Fetch(ctx, batch, c.hot); err != nil {
 			return nil, err
 		}
 	}

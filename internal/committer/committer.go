@@ -40,6 +40,7 @@ var (
 // Store is where batches are made durable.
 type Store interface {
 	Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error)
+	Stage(warehouse.Effects) store.Staged
 	Snapshot(context.Context, func(*store.Reader) error) error
 }
 

@@ -30,8 +30,10 @@ type draft struct {
 	// streak counts the guesses that have been right since the last wrong one, in earlier batches too.
 	streak int
 	// betting says that some guesses are left for the database to check.
-	betting  bool
-	finished *warehouse.Effects
+	betting bool
+	// supplied is the long job whose needs have been loaded.
+	supplied *job
+	finished *store.Staged
 }
 
 type guess struct {
@@ -69,7 +71,7 @@ func (d *draft) guess(jobs []*job) {
 	d.view.Use(func() {
 		for len(d.ran) < len(jobs) && !d.full() {
 			j, before := jobs[len(d.ran)], d.tx.Mark()
-			if j.long && len(d.ran) > 0 {
+			if j.long && (len(d.ran) > 0 || j != d.supplied) {
 				return
 			}
 			if j.err, j.repeatOf = j.run(d.tx), nil; d.tx.Mark() == before {
@@ -82,6 +84,13 @@ func (d *draft) guess(jobs []*job) {
 
 // decide runs as many of the jobs as fit, until none rests on a guess that is still to be checked.
 func (d *draft) decide(ctx context.Context, loader cache.Loader, jobs []*job) error {
+	if len(jobs) > 0 && jobs[0].long && jobs[0] != d.supplied {
+		d.view.Sparing()
+		if err := d.view.Fetch(ctx, loader, jobs[0].needs); err != nil {
+			return err
+		}
+		d.supplied = jobs[0]
+	}
 	for d.guess(jobs); len(d.guesses) > 0; d.guess(jobs) {
 		if d.streak >= betAfter {
 			// A key refuses a second row, so the batch need not ask for one that it is about to insert.
@@ -124,9 +133,9 @@ func (d *draft) undoFrom(wrong int) {
 }
 
 // finish returns what must be stored. The draft takes no job after it.
-func (d *draft) finish() warehouse.Effects {
+func (d *draft) finish(s Store) store.Staged {
 	if d.finished == nil {
-		d.finished = new(d.tx.Finish())
+		d.finished = new(s.Stage(d.tx.Finish()))
 	}
 	return *d.finished
 }

@@ -66,14 +66,14 @@ func (b faultyBatch) Load(ctx context.Context, addresses []warehouse.Address) (s
 	return b.Batch.Load(ctx, addresses)
 }
 
-func (b faultyBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
-	if err := b.store.fault("commit", effects); err != nil {
+func (b faultyBatch) Commit(ctx context.Context, effects store.Staged) error {
+	if err := b.store.fault("commit", effects.Effects); err != nil {
 		return err
 	}
 	if err := b.Batch.Commit(ctx, effects); err != nil {
 		return err
 	}
-	if err := b.store.fault("reply", effects); err != nil {
+	if err := b.store.fault("reply", effects.Effects); err != nil {
 		return fmt.Errorf("%w: %w", store.ErrUnknownOutcome, err)
 	}
 	return nil

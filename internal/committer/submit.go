@@ -12,8 +12,10 @@ type job struct {
 	run    func(*warehouse.Tx) error
 	// long gives the job a batch of its own: no order waits for it to be written, and the next slice is drafted meanwhile.
 	long bool
-	err  error
-	done chan struct{}
+	// needs are loaded before a long job first runs.
+	needs []warehouse.Address
+	err   error
+	done  chan struct{}
 	// repeatOf is the head that the command was decided on, if it changed nothing.
 	repeatOf *warehouse.Head
 }
@@ -34,16 +36,17 @@ func Submit[A any](ctx context.Context, c *Committer, envelope warehouse.Envelop
 // Queue is Submit without the wait. Commands are decided in the order in which they were queued, but one may apply
 // though the one before it has failed.
 func Queue[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) *Pending[A] {
-	return enqueue(ctx, c, envelope, command, false)
+	return enqueue(c, envelope, command, job{caller: ctx})
 }
 
 // QueueLong queues a slice of some long work, which gets a batch of its own.
-func QueueLong[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A]) *Pending[A] {
-	return enqueue(ctx, c, envelope, command, true)
+func QueueLong[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.LongCommand[A]) *Pending[A] {
+	return enqueue(c, envelope, command, job{caller: ctx, long: true, needs: command.Needs()})
 }
 
-func enqueue[A any](ctx context.Context, c *Committer, envelope warehouse.Envelope, command warehouse.Command[A], long bool) *Pending[A] {
-	p := &Pending[A]{job: job{caller: ctx, long: long, done: make(chan struct{})}, committer: c}
+func enqueue[A any](c *Committer, envelope warehouse.Envelope, command warehouse.Command[A], j job) *Pending[A] {
+	p := &Pending[A]{job: j, committer: c}
+	p.done = make(chan struct{})
 	p.run = func(tx *warehouse.Tx) (err error) {
 		p.answer, err = warehouse.Run(tx, envelope, command)
 		return err

@@ -56,9 +56,9 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 	// After a failure, nobody waits for the slice behind it.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	pace, queue := pace{length: shortestSlice}, committer.QueueLong[warehouse.SliceResult]
-	if p.queue.Len() <= AtomicLevels {
-		pace.length, queue = AtomicLevels, committer.Queue
+	pace, atomic := pace{length: shortestSlice}, p.queue.Len() <= AtomicLevels
+	if atomic {
+		pace.length = AtomicLevels
 	}
 	if p.begun {
 		c.envelope.RequestID = ""
@@ -71,7 +71,7 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 			}
 			slice.Record, slice.Counts = p.result.ReportRecord, p.queue.Take(pace.length)
 			slice.Last = p.queue.Len() == 0
-			queued = append(queued, queuedSlice{queue(ctx, c.Committer, c.envelope, slice), len(slice.Counts)})
+			queued = append(queued, queuedSlice{c.queue(ctx, slice, atomic), len(slice.Counts)})
 			// The call's first slice claims its request id. After that, the record tells a repeat.
 			c.envelope.RequestID = ""
 			continue
@@ -89,6 +89,13 @@ func (c *call) applySlices(ctx context.Context, p *plan) error {
 		}
 	}
 	return nil
+}
+
+func (c *call) queue(ctx context.Context, slice warehouse.ReportSlice, atomic bool) *committer.Pending[warehouse.SliceResult] {
+	if atomic {
+		return committer.Queue(ctx, c.Committer, c.envelope, slice)
+	}
+	return committer.QueueLong(ctx, c.Committer, c.envelope, slice)
 }
 
 // giveWay leaves the committer, and its core, to others for a moment. Go looks at the network only every 10 ms while

@@ -2,9 +2,7 @@ package reporter
 
 import (
 	"context"
-	"iter"
 	"slices"
-	"sync"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -36,65 +34,21 @@ func (c *call) plan(ctx context.Context, given warehouse.Report, length int) (*p
 			c.content = warehouse.ChainLines(c.content, lines)
 		}
 	}
-	p, unknown := &plan{report: report, counts: make([]warehouse.Count, 0, length)}, map[string]bool{}
-	for resolved, err := range c.resolve(ctx, report, report.Lines) {
-		if err != nil {
-			return nil, err
-		}
-		for _, code := range resolved.Unknown {
-			if key := code.Key(); !unknown[key] {
-				if unknown[key] = true; len(unknown) <= MaxListed {
-					p.result.Unknown = append(p.result.Unknown, code)
-				}
-			}
-		}
-		p.counts = append(p.counts, resolved.Counts...)
+	p, unknown := &plan{report: report}, warehouse.UnknownCodes{Limit: MaxListed}
+	p.counts, err = c.sum(ctx, report, report.Lines, length, func(resolved warehouse.Resolved) {
+		unknown.Add(resolved.Unknown)
 		c.advance(len(resolved.Counts) + len(resolved.Unknown))
-	}
-	p.report.Lines, p.result.UnknownCodes = nil, int64(len(unknown))
-	if p.counts, err = warehouse.SumCounts(p.counts); err != nil || !report.Complete {
+	})
+	p.report.Lines, p.result.Unknown, p.result.UnknownCodes = nil, unknown.First(), unknown.Total
+	if err != nil || !report.Complete {
 		return p, err
 	}
 	return p, c.addAbsent(ctx, p)
 }
 
-// resolve yields what some lines mean, in their order. It asks about each chunk before it waits for the one before.
-func (c *call) resolve(ctx context.Context, report warehouse.Report, lines iter.Seq[warehouse.ReportLine]) iter.Seq2[warehouse.Resolved, error] {
-	return func(yield func(warehouse.Resolved, error) bool) {
-		var (
-			asking   sync.WaitGroup
-			previous func() (warehouse.Resolved, error)
-			position int
-		)
-		defer asking.Wait()
-		for chunk := range chunks(lines) {
-			query := warehouse.ResolveLines{Report: report, Lines: slices.Clone(chunk), First: position}
-			answer := sync.OnceValues(func() (warehouse.Resolved, error) { return ask(ctx, c, query) })
-			asking.Go(func() {
-				// A panic comes again in the caller, where it fails one call and not the node.
-				defer func() { _ = recover() }()
-				_, _ = answer()
-			})
-			if previous != nil && !yield(previous()) {
-				return
-			}
-			previous, position = answer, position+len(chunk)
-		}
-		if previous != nil {
-			yield(previous())
-		}
-	}
-}
-
 // addAbsent counts the levels that a complete report leaves out as 0.
 func (c *call) addAbsent(ctx context.Context, p *plan) (err error) {
-	for resolved, err := range c.resolve(ctx, p.report, p.report.Uncounted) {
-		if err != nil {
-			return err
-		}
-		p.uncounted = append(p.uncounted, resolved.Counts...)
-	}
-	if p.uncounted, err = warehouse.SumCounts(p.uncounted); err != nil {
+	if p.uncounted, err = c.sum(ctx, p.report, p.report.Uncounted, 0, func(warehouse.Resolved) {}); err != nil {
 		return err
 	}
 	var absent []warehouse.Count

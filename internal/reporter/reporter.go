@@ -4,7 +4,6 @@ package reporter
 import (
 	"context"
 	"crypto/rand"
-	"iter"
 
 	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
@@ -112,32 +111,4 @@ func Read[A any](ctx context.Context, s *store.Store, head warehouse.Head, calle
 
 func ask[A any](ctx context.Context, c *call, query warehouse.Query[A]) (A, error) {
 	return Read(ctx, c.Store, c.head, c.envelope.Caller, query)
-}
-
-func length(lines iter.Seq[warehouse.ReportLine]) (count int) {
-	for chunk := range chunks(lines) {
-		count += len(chunk)
-	}
-	return count
-}
-
-// chunks yields the lines some at a time, in a slice that it uses again.
-func chunks(lines iter.Seq[warehouse.ReportLine]) iter.Seq[[]warehouse.ReportLine] {
-	return func(yield func([]warehouse.ReportLine) bool) {
-		if lines == nil {
-			return
-		}
-		var chunk []warehouse.ReportLine
-		for line := range lines {
-			if chunk = append(chunk, line); len(chunk) == readLines {
-				if !yield(chunk) {
-					return
-				}
-				chunk = chunk[:0]
-			}
-		}
-		if len(chunk) > 0 {
-			yield(chunk)
-		}
-	}
 }

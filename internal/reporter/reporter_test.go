@@ -233,3 +233,19 @@ func TestShortReportsShareACommit(t *testing.T) {
 	callers.Wait()
 	require.Equal(t, []int{1, reports}, sizes)
 }
+
+func TestUnknownCodesAreListedAsTheReportOrdersAndFirstSpellsThem(t *testing.T) {
+	const codes = 2*reporter.MaxListed + 500
+	var lines []warehouse.ReportLine
+	for n := range codes {
+		lines = append(lines, warehouse.ReportLine{Code: sku(codes - n)}, warehouse.ReportLine{Code: warehouse.Name(sku(codes - n).Key())})
+	}
+	report := reportOf(lines...)
+	report.CreateSKUs = false
+	result := openShop(t).apply("", report)
+	require.EqualValues(t, codes, result.UnknownCodes)
+	require.Len(t, result.Unknown, reporter.MaxListed)
+	for n, code := range result.Unknown {
+		require.Equal(t, sku(codes-n), code)
+	}
+}

@@ -105,6 +105,8 @@ func (a actor) SaveCursor(ctx context.Context, follower string, cursor warehouse
 	return a.write("SaveCursor", func() error { return a.db.SaveCursor(ctx, follower, cursor) })
 }
 
+func (a actor) Stage(effects warehouse.Effects) store.Staged { return a.db.Stage(effects) }
+
 func (a actor) Begin(ctx context.Context, likely ...warehouse.Address) (store.Batch, error) {
 	if err := a.pass("Begin"); err != nil {
 		return nil, err
@@ -137,7 +139,7 @@ func (b *batch) Load(ctx context.Context, addresses []warehouse.Address) (store.
 	return rows, err
 }
 
-func (b *batch) Commit(ctx context.Context, effects warehouse.Effects) error {
+func (b *batch) Commit(ctx context.Context, effects store.Staged) error {
 	err := b.by.pass("Commit")
 	if err == nil {
 		err = b.Batch.Commit(ctx, effects)
@@ -146,7 +148,7 @@ func (b *batch) Commit(ctx context.Context, effects warehouse.Effects) error {
 		b.failed = true
 		return err
 	}
-	b.end(effects)
+	b.end(effects.Effects)
 	if err := b.by.pass("the reply to Commit"); err != nil {
 		for _, a := range b.batched {
 			b.by.struck["the reply to "+a.kind] = b.by.struck["the reply to "+a.kind] || a.changed

@@ -14,6 +14,8 @@ type verb int
 
 const (
 	insert verb = iota
+	// extend is an insert that leaves the id to the database.
+	extend
 	update
 	// touch is an update of the busy columns alone.
 	touch
@@ -31,7 +33,7 @@ func (s statement) written() []column {
 	switch s.verb {
 	case insert:
 		return append([]column{s.table.id}, s.table.columns...)
-	case update:
+	case extend, update:
 		return s.table.columns
 	case touch:
 		return s.table.busy
@@ -40,7 +42,7 @@ func (s statement) written() []column {
 }
 
 func (s statement) matched() []column {
-	if s.verb == insert {
+	if s.verb == insert || s.verb == extend {
 		return nil
 	}
 	return append([]column{s.table.id}, s.table.guards...)
@@ -59,11 +61,7 @@ type edit struct {
 	before, after reflect.Value
 }
 
-const (
-	headID int64 = 1
-	// From so many rows on, a batch is worth a second core.
-	encodeAheadFrom = 1000
-)
+const headID int64 = 1
 
 // changesOf turns a batch's effects into as few statements as there can be. Without mayTouch, updates are of whole rows.
 func changesOf(effects warehouse.Effects, mayTouch bool) []change {
@@ -99,14 +97,6 @@ func changesOf(effects warehouse.Effects, mayTouch bool) []change {
 	head := reflect.ValueOf(effects.Entry.Head)
 	add(statement{entryTable, insert}, edit{id: effects.Entry.Position, after: reflect.ValueOf(rowOf(effects.Entry))})
 	add(statement{headTable, update}, edit{headID, head, head})
-
-	if len(effects.Writes) >= encodeAheadFrom {
-		go func() {
-			for _, c := range changes[1:] {
-				_, _ = c.rows()
-			}
-		}()
-	}
 	return changes
 }
 

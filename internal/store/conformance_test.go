@@ -179,7 +179,7 @@ func largeBatches(t *testing.T, db *store.Store) {
 
 // A database may write many rows in one statement, and send a value that they share only once.
 func batchesOfAnyShape(t *testing.T, db *store.Store) {
-	for _, size := range []int64{2, 8, 9, 64, 73} {
+	for _, size := range []int64{2, 4, 5, 16, 64, 85} {
 		for likeness, figure := range map[string]func(row int64) int64{
 			"alike":        func(int64) int64 { return 1 },
 			"but the last": func(row int64) int64 { return 1 + row/(size-1) },

@@ -163,3 +163,17 @@ func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 	write(t, db, inserted(row))
 	require.EqualValues(t, len(want), headOf(t, db).Position)
 }
+
+// SQLite numbers the movements itself, but only while it would give them their sequences.
+func TestMovementsKeepTheirSequencesAfterTheLastWasDeleted(t *testing.T) {
+	db := openStore(t, filepath.Join(t.TempDir(), "test.db"))
+	require.NoError(t, tryWrite(t, db, make([]warehouse.Movement, 2)))
+	_, err := db.SQL().ExecContext(t.Context(), "DELETE FROM movements WHERE id = 2")
+	require.NoError(t, err)
+	for range 2 {
+		require.NoError(t, tryWrite(t, db, make([]warehouse.Movement, 5)))
+	}
+	var ids string
+	require.NoError(t, db.SQL().QueryRowContext(t.Context(), "SELECT group_concat(id, ' ' ORDER BY id) FROM movements").Scan(&ids))
+	require.Equal(t, "1 3 4 5 6 7 8 9 10 11 12", ids)
+}

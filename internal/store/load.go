@@ -95,7 +95,7 @@ func (l keyLookup) query(name string) (string, []any) {
 	if name == dialect.SQLite {
 		// The keys go as one JSON list, so that the text is the same for any number of them.
 		list, _ := json.Marshal(l.keys)
-		return l.table.sqliteLoad, []any{string(list)}
+		return l.table.sqliteLoad, []any{slices.Min(l.keys), slices.Max(l.keys), string(list)}
 	}
 	builder := entsql.Dialect(name)
 	selector := builder.Select(l.table.selected...).From(builder.Table(l.table.name))

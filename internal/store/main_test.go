@@ -34,7 +34,7 @@ func tryWrite(t *testing.T, db *store.Store, movements []warehouse.Movement, wri
 		entry.Sequence++
 		movements[i].Sequence = entry.Sequence
 	}
-	return batch.Commit(t.Context(), warehouse.Effects{Entry: entry, Movements: movements, Writes: writes})
+	return batch.Commit(t.Context(), db.Stage(warehouse.Effects{Entry: entry, Movements: movements, Writes: writes}))
 }
 
 func write(t *testing.T, db *store.Store, writes ...warehouse.Write) {

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -213,10 +212,8 @@ func (b *serverBatch) fillEarly(wanted Rows) bool {
 	return true
 }
 
-func (b *serverBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
-	// MySQL updates many rows by inserting them again, which takes every column.
-	changes := changesOf(effects, b.engine.dialect() != dialect.MySQL)
-	if err := b.engine.commit(ctx, b.conn, changes); err != nil {
+func (b *serverBatch) Commit(ctx context.Context, effects Staged) error {
+	if err := b.engine.commit(ctx, b.conn, effects.start()); err != nil {
 		return err
 	}
 	b.engine.seen.Store(effects.Entry.Position)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"entgo.io/ent/dialect"
@@ -13,7 +14,7 @@ import (
 )
 
 // Rows that are written together share the opening of their table and its indexes.
-var rowsInStatement = []int{64, 8, 1}
+var rowsInStatement = []int{64, 16, 4, 1}
 
 // sqliteBatch has the writer's connection to itself. Its statements cannot be cancelled, or the driver would start a
 // goroutine to watch each. Only the first can wait for anything but the disk, and busy_timeout bounds that.
@@ -22,6 +23,8 @@ type sqliteBatch struct {
 	open bool
 	head warehouse.Head
 	now  warehouse.Time
+	// lastMovement is the head's sequence, unless someone has edited the ledger.
+	lastMovement int64
 }
 
 // begin needs no lock on the head row, because an immediate transaction locks the whole file.
@@ -34,8 +37,8 @@ func (e *sqliteEngine) begin(ctx context.Context, _ []warehouse.Address) (Batch,
 	b := &sqliteBatch{conn: conn}
 	if _, err = conn.ExecContext(ctx, "BEGIN IMMEDIATE"); err == nil {
 		b.open, b.now = true, warehouse.TimeOf(time.Now())
-		err = conn.QueryRowContext(ctx, "SELECT position, sequence, time, movement_hash, hash FROM head").
-			Scan(&b.head.Position, &b.head.Sequence, &b.head.Time, &b.head.MovementHash, &b.head.Hash)
+		err = conn.QueryRowContext(ctx, "SELECT position, sequence, time, movement_hash, hash, (SELECT coalesce(max(id), 0) FROM movements) FROM head").
+			Scan(&b.head.Position, &b.head.Sequence, &b.head.Time, &b.head.MovementHash, &b.head.Hash, &b.lastMovement)
 	}
 	if err != nil {
 		b.Rollback()
@@ -64,10 +67,10 @@ func (b *sqliteBatch) Load(ctx context.Context, addresses []warehouse.Address) (
 	return loadInTurn(context.WithoutCancel(ctx), dialect.SQLite, b.conn, addresses)
 }
 
-func (b *sqliteBatch) Commit(ctx context.Context, effects warehouse.Effects) error {
+func (b *sqliteBatch) Commit(ctx context.Context, effects Staged) error {
 	defer b.Rollback()
 	ctx = context.WithoutCancel(ctx)
-	for _, c := range changesOf(effects, true) {
+	for _, c := range effects.start() {
 		rows, err := c.rows()
 		if err == nil {
 			err = b.write(ctx, c.statement, rows)
@@ -84,8 +87,19 @@ func (b *sqliteBatch) Commit(ctx context.Context, effects warehouse.Effects) err
 }
 
 func (b *sqliteBatch) write(ctx context.Context, s statement, rows [][]any) error {
+	if s.table == movementTable && rows[0][0] == b.lastMovement+1 {
+		// SQLite gives the same ids. Told them, it would copy every page that the statement changes, in case one is no number.
+		s.verb, rows = extend, slices.Clone(rows)
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
 	var arguments []any
 	alike := alikeIn(rows)
+	if alike == 1<<len(rows[0])-1 {
+		// A statement needs a value of each row's own, or it would write one row.
+		alike &^= 1
+	}
 	for _, count := range rowsInStatement {
 		if len(rows) < count || count > 1 && s.verb == remove {
 			continue

@@ -49,7 +49,7 @@ func sqliteText(s shape) string {
 	set, match := strings.Join(pairs[:len(written)], ", "), strings.Join(pairs[len(written):], " AND ")
 	// A failure ends the whole batch, so OR FAIL spares SQLite a journal from which to undo the one statement.
 	switch s.verb {
-	case insert:
+	case insert, extend:
 		return fmt.Sprintf("%sINSERT OR FAIL INTO %s (%s) SELECT %s%s", with, s.table.name, joinNames(written, "`%s`", ", "), strings.Join(values, ", "), from)
 	case remove:
 		return fmt.Sprintf("DELETE FROM %s WHERE %s", s.table.name, match)

@@ -22,7 +22,7 @@ type Batch interface {
 	Entries(ctx context.Context, after int64, limit int) ([]warehouse.Entry, error)
 	Load(ctx context.Context, addresses []warehouse.Address) (Rows, error)
 	// Commit returns once the effects are durable.
-	Commit(ctx context.Context, effects warehouse.Effects) error
+	Commit(ctx context.Context, effects Staged) error
 	// Rollback does nothing after Commit.
 	Rollback()
 }

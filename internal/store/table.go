@@ -30,7 +30,7 @@ type table struct {
 	// fields are the columns that the row type has fields for, and selected their names.
 	fields   []column
 	selected []string
-	// sqliteLoad selects the rows at a list of keys.
+	// sqliteLoad selects the rows at a list of keys. If none lies between the least and the greatest, it looks no further.
 	sqliteLoad string
 	// flat stands in for a row type whose embedded structs embed others, which ent does not look into.
 	flat reflect.Type
@@ -83,7 +83,8 @@ func bind[R warehouse.Row](guards ...string) *table {
 		}
 	}
 	t.scan = func(scanner entsql.ColumnScanner) ([]warehouse.Row, error) { return scanLoaded[R](t, scanner) }
-	t.sqliteLoad = fmt.Sprintf("SELECT %s FROM json_each(?) AS wanted CROSS JOIN %s AS stored ON stored.id = wanted.value",
+	t.sqliteLoad = fmt.Sprintf("SELECT %s FROM (SELECT 1 FROM %s WHERE id BETWEEN +? AND +? LIMIT 1) "+
+		"CROSS JOIN json_each(?) AS wanted CROSS JOIN %[2]s AS stored ON stored.id = wanted.value",
 		joinNames(t.fields, "stored.`%s`", ", "), t.name)
 	tablesByName[t.name] = t
 	return t
