@@ -181,6 +181,9 @@ func TestVerifyFindsWhatWasChangedBehindOurBack(t *testing.T) {
 		"DELETE FROM movements WHERE id = 3":                "the ledger ends with movement 2",
 		"DELETE FROM reservations":                          "reserved is 2, but its open reservations come to 0",
 		"UPDATE inbounds SET state = 'CLOSED'":              "in_transit is 7, but its open inbounds come to 0",
+		"DELETE FROM holdings":                              "the level has entries in the books, but no layers",
+		"DELETE FROM vouchers":                              "but its movements leave us 17 units, 7 of them in transit",
+		"UPDATE holdings SET layers = NULL":                 "the layers hold 0 worth 0.00",
 		"DELETE FROM levels":                                "the level is missing",
 	} {
 		t.Run(statement, func(t *testing.T) {

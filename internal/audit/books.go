@@ -21,14 +21,13 @@ type replayed struct {
 // bookCheck compares the books with their entries, with their layers and lots, and with the movements.
 type bookCheck struct {
 	*replay
-	shop   warehouse.Shop
-	levels map[warehouse.Place]*replayed
+	shop warehouse.Shop
 	// ended holds the months that the replay has passed and that are yet to be compared.
 	ended []warehouse.Period
 }
 
 func (r *replay) books(ctx context.Context) error {
-	check := bookCheck{replay: r, levels: map[warehouse.Place]*replayed{}}
+	check := bookCheck{replay: r}
 	rows, err := r.reader.Load(ctx, []warehouse.Address{check.shop.Address()})
 	if err != nil {
 		return err
@@ -50,16 +49,7 @@ func (c *bookCheck) entries(ctx context.Context) error {
 		}
 		month := c.shop.MonthOf(voucher.CreateTime)
 		for _, entry := range voucher.Entries {
-			level := c.levels[entry.Place]
-			switch {
-			case level == nil:
-				level = &replayed{month: month}
-				c.levels[entry.Place] = level
-			case level.month < month:
-				c.ended = append(c.ended, warehouse.Period{Level: entry.Key(), Month: level.month, NextMonth: month, Figures: level.figures})
-				*level = replayed{month, level.figures.Carried()}
-			}
-			level.figures = level.figures.With(entry)
+			c.totals.change(entry.Place, func(t *total) { c.enter(&t.books, entry, month) })
 		}
 		if len(c.ended) >= rowsAtOnce {
 			if err := c.periods(ctx); err != nil {
@@ -68,6 +58,17 @@ func (c *bookCheck) entries(ctx context.Context) error {
 		}
 	}
 	return c.periods(ctx)
+}
+
+func (c *bookCheck) enter(level *replayed, entry warehouse.BookEntry, month warehouse.Month) {
+	switch {
+	case level.month == 0:
+		level.month = month
+	case level.month < month:
+		c.ended = append(c.ended, warehouse.Period{Level: entry.Key(), Month: level.month, NextMonth: month, Figures: level.figures})
+		*level = replayed{month, level.figures.Carried()}
+	}
+	level.figures = level.figures.With(entry)
 }
 
 func (c *bookCheck) periods(ctx context.Context) error {
@@ -93,15 +94,12 @@ func (c *bookCheck) quantities(ctx context.Context) error {
 		addresses[i] = warehouse.Warehouse{ID: id}.Address()
 	}
 	homes, err := c.reader.Load(ctx, addresses)
-	for place, account := range c.accounts {
+	for place, t := range c.totals.each() {
 		var moved warehouse.Quantities
 		if home, _ := homes[warehouse.Warehouse{ID: place.Warehouse}.Address()].(warehouse.Warehouse); home.Kind != warehouse.Supplier {
-			moved = account.moved
+			moved = t.moved
 		}
-		var booked warehouse.Balance
-		if level := c.levels[place]; level != nil {
-			booked = level.figures.Closing
-		}
+		booked := t.books.figures.Closing
 		if ours := moved.OnHand() + moved.Damaged + moved.InTransit; booked.Held.Quantity != ours || booked.InTransit.Quantity != moved.InTransit {
 			c.add(place, 0, "the books hold %v, but its movements leave us %d units, %d of them in transit", booked, ours, moved.InTransit)
 		}
@@ -130,17 +128,19 @@ func (c *bookCheck) holdings(ctx context.Context) error {
 			break
 		}
 	}
-	for place := range c.levels {
-		c.add(place, 0, "the level has entries in the books, but no layers")
+	for place, t := range c.totals.each() {
+		if t.books.month != 0 {
+			c.add(place, 0, "the level has entries in the books, but no layers")
+		}
 	}
 	return nil
 }
 
 func (c *bookCheck) holding(stored warehouse.Holding) {
 	wanted := replayed{month: stored.Month}
-	if level := c.levels[stored.Place]; level != nil {
-		wanted = *level
-		delete(c.levels, stored.Place)
+	if c.totals.of(stored.Place).books.month != 0 {
+		// What is left at the end had no holding.
+		c.totals.change(stored.Place, func(t *total) { wanted, t.books = t.books, replayed{} })
 	}
 	if stored.Month != wanted.month || !stored.Figures.Equal(wanted.figures) || stored.Idle != wanted.figures.Closing.IsZero() {
 		c.add(stored.Place, 0, "the statement for %v has %v, but the entries of %v come to %v", stored.Month, stored.Figures, wanted.month, wanted.figures)

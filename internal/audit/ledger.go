@@ -17,15 +17,15 @@ type Verdict struct {
 
 type replay struct {
 	findings
-	reader   *store.Reader
-	accounts map[warehouse.Place]*account
-	verdict  Verdict
+	reader  *store.Reader
+	totals  totals
+	verdict Verdict
 }
 
 // Ledger replays every movement and every entry of the books from the first, at one moment and without holding up orders.
 // Its memory grows with the number of levels, not of movements.
 func Ledger(ctx context.Context, db *store.Store) (Verdict, error) {
-	r := replay{accounts: map[warehouse.Place]*account{}}
+	r := replay{totals: totals{}}
 	err := db.Snapshot(ctx, func(reader *store.Reader) error {
 		r.reader = reader
 		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.books, r.levels} {
@@ -39,19 +39,14 @@ func Ledger(ctx context.Context, db *store.Store) (Verdict, error) {
 	return r.verdict, err
 }
 
-func (r *replay) account(place warehouse.Place) *account {
-	if r.accounts[place] == nil {
-		r.accounts[place] = &account{}
-	}
-	return r.accounts[place]
-}
-
 func (r *replay) movements(ctx context.Context) (err error) {
 	if r.verdict.Head, err = r.reader.Head(ctx); err != nil {
 		return err
 	}
 	// Bounded by nothing, so that a row beyond the head is seen too.
-	last, broken, err := chain(ctx, r.reader, Link{}, math.MaxInt64, func(m *warehouse.Movement) { r.replay(r.account(m.Place), *m) })
+	last, broken, err := chain(ctx, r.reader, Link{}, math.MaxInt64, func(m *warehouse.Movement) {
+		r.totals.change(m.Place, func(t *total) { r.replay(&t.account, *m) })
+	})
 	r.findings = broken
 	if head := r.verdict.Head; last != (Link{head.Sequence, head.MovementHash}) {
 		r.add(warehouse.Place{}, head.Sequence, "the ledger ends with movement %d, which is not the movement %d that its head names", last.Sequence, head.Sequence)
@@ -66,7 +61,7 @@ func (r *replay) reservations(ctx context.Context) error {
 				return err
 			}
 			for _, allocation := range reservation.Allocations {
-				r.account(allocation.Place).addAllocation(allocation)
+				r.totals.change(allocation.Place, func(t *total) { t.addAllocation(allocation) })
 			}
 		}
 	}
@@ -79,7 +74,7 @@ func (r *replay) inbounds(ctx context.Context) error {
 			return err
 		}
 		for _, line := range inbound.Lines {
-			r.account(warehouse.Place{SKU: line.SKU, Warehouse: inbound.Warehouse}).documents.InTransit += line.Owed()
+			r.totals.change(warehouse.Place{SKU: line.SKU, Warehouse: inbound.Warehouse}, func(t *total) { t.documents.InTransit += line.Owed() })
 		}
 	}
 	return nil
@@ -90,12 +85,14 @@ func (r *replay) levels(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.compare(level, *r.account(level.Place))
-		delete(r.accounts, level.Place)
+		r.compare(level, r.totals.of(level.Place).account)
+		delete(r.totals, level.Place)
 		r.verdict.Levels++
 	}
-	for place := range r.accounts {
-		r.add(place, 0, "the level is missing")
+	for place, t := range r.totals.each() {
+		if t.account != (account{}) {
+			r.add(place, 0, "the level is missing")
+		}
 	}
 	return nil
 }
