@@ -69,7 +69,7 @@ func unpack(packed string) (t total) {
 	return t
 }
 
-// totals holds a total for each level. Most of their figures are zero, so packed they take a fifth of the memory.
+// totals holds a total for each level. Most of their figures are zero, so they are kept packed.
 type totals map[warehouse.Place]string
 
 func (all totals) of(place warehouse.Place) total { return unpack(all[place]) }
