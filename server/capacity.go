@@ -18,6 +18,8 @@ type capacity struct {
 	HTTPConnections, GRPCConnections int
 	// UnfinishedBytes bounds, for each listener, the requests that have not arrived whole.
 	UnfinishedBytes int64
+	// RefusedCalls bounds the calls that were refused as they began, and whose deadlines have not yet passed.
+	RefusedCalls int64
 	// CallBytes bounds the unary calls in progress. Each counts as its request and callOverhead.
 	CallBytes int64
 	// Streams without a key are counted apart, so that they cannot keep out those that have one.
@@ -28,7 +30,7 @@ type capacity struct {
 
 var defaultCapacity = capacity{
 	HTTPConnections: 12_000, GRPCConnections: 4000, UnfinishedBytes: 256 << 20, CallBytes: 64 << 20,
-	Streams: 10_000, KeylessStreams: 5000, Patience: time.Minute,
+	RefusedCalls: 100_000, Streams: 10_000, KeylessStreams: 5000, Patience: time.Minute,
 }
 
 const (
@@ -55,7 +57,7 @@ func (b *budget) take(amount, limit int64) bool {
 
 func (b *budget) give(amount int64) { b.used.Add(-amount) }
 
-type budgets struct{ callBytes, keyedStreams, keylessStreams, reflectionStreams budget }
+type budgets struct{ callBytes, refusedCalls, keyedStreams, keylessStreams, reflectionStreams budget }
 
 // limitUnary sheds the calls that there is no memory for, before anything else is spent on them.
 func (s *Server) limitUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {

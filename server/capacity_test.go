@@ -156,6 +156,34 @@ func TestAFloodOfBegunCallsIsShedAndKeepsItsConnection(t *testing.T) {
 	}
 }
 
+func TestOnlySoManyRefusedCallsAreKeptUntilTheirDeadlines(t *testing.T) {
+	node := startSmall(t, func(c *server.Capacity) { c.UnfinishedBytes, c.RefusedCalls = 3<<20, 10 })
+	conn := node.As(servertest.AdminKey).GRPC
+	// refusals fills the room for 64, begins 30 more calls, and counts those that are refused.
+	refusals := func(ctx context.Context) (count int) {
+		calls := make([]grpc.ClientStream, 64+30)
+		for i := range calls {
+			call, err := conn.NewStream(ctx, &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
+			require.NoError(t, err)
+			calls[i] = call
+		}
+		for i, call := range calls {
+			// A refused call says why when it is read.
+			_ = call.SendMsg(servertest.Order(fmt.Sprint(i), "MUG", 1))
+			if err := call.RecvMsg(&pb.Reservation{}); err != nil {
+				require.Equal(t, "UNAVAILABLE", pb.ErrorInfo(err).GetReason())
+				count++
+			}
+		}
+		return count
+	}
+	patient, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	assert.Equal(t, 10, refusals(patient))
+	assert.Zero(t, refusals(patient))
+	assert.Equal(t, 30, refusals(t.Context()), "calls without a deadline leave nothing behind")
+}
+
 func TestUnfinishedRequestsThatShareAConnectionAreEachCounted(t *testing.T) {
 	t.Parallel()
 	donor, certFile, keyFile := loopbackCertificate(t)

@@ -126,7 +126,7 @@ func register[C any](
 
 func (s *Server) newGRPCServer() (*grpc.Server, *health.Server) {
 	options := []grpc.ServerOption{
-		grpc.InTapHandle(expectCall), grpc.UnaryInterceptor(s.limitUnary), grpc.StreamInterceptor(s.limitStream),
+		grpc.InTapHandle(s.expectCall), grpc.UnaryInterceptor(s.limitUnary), grpc.StreamInterceptor(s.limitStream),
 		grpc.ConnectionTimeout(greetingTimeout), grpc.MaxHeaderListSize(maxMetadataBytes),
 		grpc.MaxRecvMsgSize(gateway.MaxRequestBytes), grpc.MaxConcurrentStreams(maxStreamsPerConnection),
 		grpc.NumStreamWorkers(grpcWorkers),

@@ -14,13 +14,26 @@ import (
 )
 
 // expectCall runs when a gRPC call begins. Interceptors run only once its request has come, which may be never.
-func expectCall(ctx context.Context, _ *tap.Info) (context.Context, error) {
+func (s *Server) expectCall(ctx context.Context, _ *tap.Info) (context.Context, error) {
 	client, _ := peer.FromContext(ctx)
 	conn := peers.At(client.LocalAddr)
-	if conn.Crowded() {
+	if conn.Crowded() && s.keepRefused(ctx) {
 		return ctx, errTooManyCalls
 	}
 	return conn.Expect(ctx), nil
+}
+
+// keepRefused takes room for a call that is refused as it begins. grpc-go never cancels such a call's context, so a
+// timer keeps it in memory until its deadline.
+func (s *Server) keepRefused(ctx context.Context) bool {
+	if _, timed := ctx.Deadline(); !timed {
+		return true
+	}
+	if !s.refusedCalls.take(1, s.config.capacity.RefusedCalls) {
+		return false
+	}
+	context.AfterFunc(ctx, func() { s.refusedCalls.give(1) })
+	return true
 }
 
 // expectingBodies counts each request of an HTTP/2 connection, which carries many at once, until its body is read.

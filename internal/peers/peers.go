@@ -1,6 +1,6 @@
 // Package peers keeps slow and idle clients from using up a listener.
 //
-// Nobody new is turned away, since whoever had filled the room could then keep all others out. Instead the
+// No new connection is turned away, since whoever had filled the room could then keep all others out. Instead the
 // connections that hold the most, or have been quiet the longest, are closed.
 package peers
 
