@@ -3,6 +3,7 @@ package reconciler
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/entrepot-inventory/entrepot/internal/audit"
@@ -107,19 +108,19 @@ func (p *pass) compareLevels(ctx context.Context, start warehouse.Head) error {
 		offer(p.recent, place)
 	}
 	p.addWatchedLevels()
-	sums, err := p.sumMoved(ctx, start)
+	// In order, each query reads neighbouring pages.
+	places := slices.SortedFunc(maps.Keys(p.moved), func(a, b warehouse.Place) int { return cmp.Compare(a.SKU, b.SKU) })
+	sums, err := p.sumMoved(ctx, places, start)
 	if err != nil {
 		return err
 	}
-	blanks := make([]warehouse.Level, 0, len(sums))
-	for place := range sums {
-		blanks = append(blanks, warehouse.Level{Place: place})
-	}
-	// In order, each query reads neighbouring pages.
-	slices.SortFunc(blanks, func(a, b warehouse.Level) int { return cmp.Compare(a.SKU, b.SKU) })
-	p.levels = make(map[warehouse.Place]warehouse.Level, len(blanks))
-	for some := range slices.Chunk(blanks, levelsAtOnce) {
-		levels, err := load(ctx, p.reader, some...)
+	p.levels = make(map[warehouse.Place]warehouse.Level, len(places))
+	blanks := make([]warehouse.Level, min(len(places), levelsAtOnce))
+	for some := range slices.Chunk(places, levelsAtOnce) {
+		for i, place := range some {
+			blanks[i].Place = place
+		}
+		levels, err := load(ctx, p.reader, blanks[:len(some)]...)
 		if err != nil {
 			p.levels = nil
 			return err
@@ -128,7 +129,8 @@ func (p *pass) compareLevels(ctx context.Context, start warehouse.Head) error {
 			p.levels[level.Place] = level
 		}
 	}
-	for place, sum := range sums {
+	for _, place := range places {
+		sum := sums[place]
 		p.sums.Add(place, sum)
 		gap := p.levels[place].Distance(sum)
 		if incident, raised := p.found.Unresolved[levelFault(place).Key()]; gap != incident.Gap || raised && gap == 0 {
@@ -139,9 +141,10 @@ func (p *pass) compareLevels(ctx context.Context, start warehouse.Head) error {
 }
 
 // sumMoved returns what the movements of each level in the pass come to at its end.
-func (p *pass) sumMoved(ctx context.Context, start warehouse.Head) (map[warehouse.Place]warehouse.Quantities, error) {
+func (p *pass) sumMoved(ctx context.Context, places []warehouse.Place, start warehouse.Head) (map[warehouse.Place]warehouse.Quantities, error) {
 	sums, cold := make(map[warehouse.Place]warehouse.Quantities, len(p.moved)), map[int64][]warehouse.Place{}
-	for place, net := range p.moved {
+	for _, place := range places {
+		net := p.moved[place]
 		if opening, known := p.sums.Peek(place); known {
 			sums[place] = opening.Plus(*net)
 		} else if *net == (warehouse.Quantities{}) {
@@ -151,9 +154,8 @@ func (p *pass) sumMoved(ctx context.Context, start warehouse.Head) (map[warehous
 			cold[start.Sequence] = append(cold[start.Sequence], place)
 		}
 	}
-	for at, places := range cold {
-		slices.SortFunc(places, func(a, b warehouse.Place) int { return cmp.Compare(a.SKU, b.SKU) })
-		openings, err := p.reader.SumMovements(ctx, places, at)
+	for at, some := range cold {
+		openings, err := p.reader.SumMovements(ctx, some, at)
 		if err != nil {
 			return nil, err
 		}
