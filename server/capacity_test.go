@@ -159,29 +159,32 @@ func TestAFloodOfBegunCallsIsShedAndKeepsItsConnection(t *testing.T) {
 func TestOnlySoManyRefusedCallsAreKeptUntilTheirDeadlines(t *testing.T) {
 	node := startSmall(t, func(c *server.Capacity) { c.UnfinishedBytes, c.RefusedCalls = 3<<20, 10 })
 	conn := node.As(servertest.AdminKey).GRPC
-	// refusals fills the room for 64, begins 30 more calls, and counts those that are refused.
-	refusals := func(ctx context.Context) (count int) {
-		calls := make([]grpc.ClientStream, 64+30)
-		for i := range calls {
-			call, err := conn.NewStream(ctx, &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
-			require.NoError(t, err)
-			calls[i] = call
-		}
-		for i, call := range calls {
-			// A refused call says why when it is read.
-			_ = call.SendMsg(servertest.Order(fmt.Sprint(i), "MUG", 1))
-			if err := call.RecvMsg(&pb.Reservation{}); err != nil {
-				require.Equal(t, "UNAVAILABLE", pb.ErrorInfo(err).GetReason())
-				count++
-			}
-		}
-		return count
+	for range 64 {
+		_, err := conn.NewStream(t.Context(), &grpc.StreamDesc{}, pb.ReservationService_CreateReservation_FullMethodName)
+		require.NoError(t, err)
 	}
+	order := func(ctx context.Context) error {
+		_, err := pb.NewReservationServiceClient(conn).CreateReservation(ctx, servertest.Order("probe", "MUG", 1))
+		return err
+	}
+	awaitRefusals := func(count int, timeout time.Duration) {
+		require.Eventually(t, func() bool {
+			ctx, cancel := context.WithTimeout(t.Context(), timeout)
+			defer cancel()
+			if pb.ErrorInfo(order(ctx)).GetReason() == "UNAVAILABLE" {
+				count--
+			}
+			return count == 0
+		}, 30*time.Second, time.Millisecond)
+	}
+	// Room comes back as deadlines pass.
+	awaitRefusals(15, 500*time.Millisecond)
+	awaitRefusals(10, time.Hour)
+
 	patient, cancel := context.WithTimeout(t.Context(), time.Hour)
 	defer cancel()
-	assert.Equal(t, 10, refusals(patient))
-	assert.Zero(t, refusals(patient))
-	assert.Equal(t, 30, refusals(t.Context()), "calls without a deadline leave nothing behind")
+	require.NoError(t, order(patient))
+	assert.Equal(t, "UNAVAILABLE", pb.ErrorInfo(order(t.Context())).GetReason(), "a call without a deadline needs no room")
 }
 
 func TestUnfinishedRequestsThatShareAConnectionAreEachCounted(t *testing.T) {

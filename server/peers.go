@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"time"
 
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/tap"
@@ -26,13 +27,15 @@ func (s *Server) expectCall(ctx context.Context, _ *tap.Info) (context.Context, 
 // keepRefused takes room for a call that is refused as it begins. grpc-go never cancels such a call's context, so a
 // timer keeps it in memory until its deadline.
 func (s *Server) keepRefused(ctx context.Context) bool {
-	if _, timed := ctx.Deadline(); !timed {
+	deadline, timed := ctx.Deadline()
+	if !timed {
 		return true
 	}
 	if !s.refusedCalls.take(1, s.config.capacity.RefusedCalls) {
 		return false
 	}
-	context.AfterFunc(ctx, func() { s.refusedCalls.give(1) })
+	// To wait on the context would keep the call's headers too.
+	time.AfterFunc(time.Until(deadline), func() { s.refusedCalls.give(1) })
 	return true
 }
 

@@ -65,7 +65,8 @@ func (c *Conn) Close() error {
 	for _, waiting := range c.expected {
 		waiting.settle()
 	}
-	c.closed = true
+	// A refused call can keep its connection in memory long after this.
+	c.expected, c.closed = nil, true
 	c.mutex.Unlock()
 	return c.Conn.Close()
 }

@@ -29,7 +29,7 @@ func SQLiteWriterDSN(path string) string {
 		"page_size(2048)",
 		// A page that many batches change is then copied out of the log once, not once in every few.
 		"wal_autocheckpoint(24000)", "cache_size(-32768)",
-		// The log outgrows that while a reader holds a snapshot, and a file is written over faster than it grows again.
+		// The log can't be emptied while a reader holds a snapshot, and a file is written over faster than it grows again.
 		"journal_size_limit(268435456)",
 		// A statement that updates many rows keeps them in a temporary table meanwhile.
 		"temp_store(MEMORY)") + logged
