@@ -15,13 +15,21 @@ import (
 )
 
 type options struct {
-	Databases []string `arg:"" default:"postgres,sqlite,mysql" enum:"postgres,sqlite,mysql,mariadb" help:"The databases to run on: postgres with three nodes, or sqlite, mysql or mariadb with one."`
+	Databases []string `arg:"" optional:"" enum:"postgres,sqlite,mysql,mariadb" help:"The databases to run on: postgres with three nodes, or sqlite, mysql or mariadb with one. By default, the first three."`
 	Faults    int      `default:"210" help:"How many faults strike on each database."`
 	Seed      uint64   `default:"1" help:"Decides the faults and the callers' choices."`
 	Rate      int      `default:"200" help:"The most calls a second."`
 	Plant     string   `default:"none" enum:"none,oversell,twice,async" help:"Plant a bug (oversell, twice or async), and succeed only if the checks catch it."`
 	Program   string   `type:"existingfile" help:"The entrepot to run. By default it is built from this source."`
 	Keep      bool     `help:"Keep the history and the nodes' logs even if all is well."`
+}
+
+// AfterApply is kong's hook. A default in the tag would be taken as one argument.
+func (o *options) AfterApply() error {
+	if len(o.Databases) == 0 {
+		o.Databases = []string{"postgres", "sqlite", "mysql"}
+	}
+	return nil
 }
 
 func main() {
@@ -35,7 +43,7 @@ func main() {
 	}
 }
 
-func (o options) runAll(ctx context.Context) (failure error) {
+func (o *options) runAll(ctx context.Context) (failure error) {
 	if o.Faults < 1 || o.Rate < 1 {
 		return errors.New("--faults and --rate must be above zero")
 	}
@@ -67,7 +75,7 @@ func (o options) runAll(ctx context.Context) (failure error) {
 	return failure
 }
 
-func (o options) prove(ctx context.Context, database, folder string) error {
+func (o *options) prove(ctx context.Context, database, folder string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}

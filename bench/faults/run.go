@@ -14,7 +14,7 @@ import (
 const faultsAtOnce = 2
 
 // run returns what it saw, also after an error.
-func (o options) run(ctx context.Context, database, folder string) (h *history, err error) {
+func (o *options) run(ctx context.Context, database, folder string) (h *history, err error) {
 	h = &history{}
 	c := &cluster{}
 	defer func() { err = errors.Join(err, c.close()) }()
