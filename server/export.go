@@ -10,7 +10,7 @@ import (
 	"time"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
-	"github.com/entrepot-inventory/entrepot/internal/reporter"
+	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/internal/sheet"
 	"github.com/entrepot-inventory/entrepot/internal/stockfile"
 	"github.com/entrepot-inventory/entrepot/internal/store"
@@ -65,7 +65,7 @@ func (s fileService) exportStock(ctx context.Context, table sheet.Writer, home w
 		if err != nil {
 			return err
 		}
-		lines, err := reporter.Read(ctx, s.store, head, warehouse.Caller{}, warehouse.ReportLevels{Places: places.Rows, AsOf: asOf})
+		lines, err := cache.Read(ctx, s.store, head, warehouse.Caller{}, warehouse.ReportLevels{Places: places.Rows, AsOf: asOf})
 		for i, line := range lines {
 			err = cmp.Or(err, table.Write(sheet.Text(string(places.Rows[i].Warehouse)), sheet.Text(string(line.Code)), sheet.Integer(line.Quantity), costCell(line.UnitCost)))
 		}

@@ -98,7 +98,7 @@ type webhookSink struct{ *Server }
 // Movements implements feed.Sink.
 func (w webhookSink) Movements(ctx context.Context, movements []warehouse.Movement) error {
 	// The node's cache may not have heard yet of another node's movements, so the rows come from the database.
-	found, err := cache.Ask(ctx, cache.New(1, warehouse.Head{}), w.store, warehouse.Caller{}, warehouse.StockEvents{Movements: movements})
+	found, err := cache.Read(ctx, w.store, warehouse.Head{}, warehouse.Caller{}, warehouse.StockEvents{Movements: movements})
 	if err != nil {
 		return err
 	}

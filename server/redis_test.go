@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"database/sql"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +17,7 @@ import (
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
+	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/server"
 )
@@ -134,6 +137,27 @@ func TestSaleGateGivesTokensBackAndNeverRefusesAlone(t *testing.T) {
 	r.await(t, sale+"gate", "remaining", "2")
 	require.NoError(t, r.HSet(ctx, sale+"gate", "remaining", 0).Err())
 	servertest.Call(t, n.Reservations.CreateReservation, saleOrder("o5", "bo"))
+}
+
+func TestAGateThatIsBehindIsNotConfirmedByACacheThatIsBehind(t *testing.T) {
+	t.Parallel()
+	r := redisMini(t)
+	// The reconciler would repair the gate.
+	unchecked := func(c *server.Config) { c.NoReconciler = true }
+	first := servertest.Start(t, r.configure, unchecked)
+	saleOpen(t, first, 3)
+	servertest.Call(t, first.Reservations.CreateReservation, saleOrder("o1", "ann"))
+	r.await(t, first.RedisPrefix()+"sale:{noon}:gate", "ready", "1")
+	r.await(t, first.RedisPrefix()+"sale:{noon}:gate", "remaining", "2")
+	second := servertest.Start(t, servertest.On(first.Config.DB), r.configure, unchecked)
+	servertest.Call(t, salesOf(second).GetSale, &pb.GetSaleRequest{Id: "noon"})
+
+	// To a node that is cut off from the log, another node's change looks like this.
+	db, err := sql.Open("sqlite", store.SQLiteWriterDSN(first.Config.DB))
+	require.NoError(t, err)
+	_, err = db.ExecContext(t.Context(), "UPDATE sales SET per_buyer = 2")
+	require.NoError(t, errors.Join(err, db.Close()))
+	servertest.Call(t, second.Reservations.CreateReservation, saleOrder("o2", "ann"))
 }
 
 func TestStalledRedisCostsOneCall(t *testing.T) {

@@ -133,7 +133,8 @@ func (d *saleDoor) lostSince(ctx context.Context, e *entrant) error {
 // confirmOverCap checks the gate's refusal against committed rows, without the head's lock.
 // So a gate that is behind or wrong can cost a read, and can never refuse an order that should win.
 func (d *saleDoor) confirmOverCap(ctx context.Context, e *entrant) error {
-	_, refusal := cache.Ask(ctx, d.cache, d.store, e.envelope.Caller, warehouse.CheckCaps{Contest: warehouse.Contest{Order: &e.Reserve}})
+	// The cache is no witness: it falls behind while the node can't read the log.
+	_, refusal := cache.Read(ctx, d.store, d.cache.Head(), e.envelope.Caller, warehouse.CheckCaps{Contest: warehouse.Contest{Order: &e.Reserve}})
 	if warehouse.ReasonOf(refusal) == "" {
 		return refusal
 	}

@@ -181,3 +181,8 @@ func Ask[A any](ctx context.Context, c *Cache, loader Loader, caller warehouse.C
 	}
 	return answer, fmt.Errorf("%T still lacked rows after %d loads", query, MaxRounds)
 }
+
+// Read answers a query from the loader alone, for a caller that needs the latest rows or would crowd a cache.
+func Read[A any](ctx context.Context, loader Loader, head warehouse.Head, caller warehouse.Caller, query warehouse.Query[A]) (A, error) {
+	return Ask(ctx, New(1, head), loader, caller, query)
+}

@@ -104,11 +104,7 @@ func (c *call) advance(lines int) {
 	}
 }
 
-// Read answers a query from the database itself. Through the node's cache, a long file would push out the rows that sell.
-func Read[A any](ctx context.Context, s *store.Store, head warehouse.Head, caller warehouse.Caller, query warehouse.Query[A]) (A, error) {
-	return cache.Ask(ctx, cache.New(1, head), s, caller, query)
-}
-
+// ask reads the database itself. Through the node's cache, a long file would push out the rows that sell.
 func ask[A any](ctx context.Context, c *call, query warehouse.Query[A]) (A, error) {
-	return Read(ctx, c.Store, c.head, c.envelope.Caller, query)
+	return cache.Read(ctx, c.Store, c.head, c.envelope.Caller, query)
 }

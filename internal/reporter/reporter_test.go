@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
 	"github.com/entrepot-inventory/entrepot/internal/reporter"
 	"github.com/entrepot-inventory/entrepot/internal/store"
@@ -47,7 +48,7 @@ func submit[A any](s shop, id warehouse.ID, command warehouse.Command[A]) A {
 }
 
 func (s shop) available(sku warehouse.Name) int64 {
-	level, err := reporter.Read(s.t.Context(), s.Store, warehouse.Head{}, warehouse.Caller{}, warehouse.GetLevel{Warehouse: "us", SKU: sku})
+	level, err := cache.Read(s.t.Context(), s.Store, warehouse.Head{}, warehouse.Caller{}, warehouse.GetLevel{Warehouse: "us", SKU: sku})
 	require.NoError(s.t, err)
 	return level.Available
 }
@@ -201,7 +202,7 @@ func TestASliceDoesNotApplyAfterOneThatFailed(t *testing.T) {
 	s.interrupt("cut", long(5000, 7))
 	records, err := s.Store.Reports(t.Context(), "us", store.Page{Size: 1})
 	require.NoError(t, err)
-	resolved, err := reporter.Read(t.Context(), s.Store, warehouse.Head{}, warehouse.Caller{},
+	resolved, err := cache.Read(t.Context(), s.Store, warehouse.Head{}, warehouse.Caller{},
 		warehouse.ResolveLines{Report: reportOf(), Lines: []warehouse.ReportLine{{Code: sku(4998), Quantity: 7}, {Code: sku(4999), Quantity: 7}}})
 	require.NoError(t, err)
 	counts, err := warehouse.SumCounts(resolved.Counts)
