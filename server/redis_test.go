@@ -1,8 +1,6 @@
 package server_test
 
 import (
-	"database/sql"
-	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,7 +15,6 @@ import (
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 	"github.com/entrepot-inventory/entrepot/internal/servertest"
-	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/internal/testservers"
 	"github.com/entrepot-inventory/entrepot/server"
 )
@@ -153,10 +150,7 @@ func TestAGateThatIsBehindIsNotConfirmedByACacheThatIsBehind(t *testing.T) {
 	servertest.Call(t, salesOf(second).GetSale, &pb.GetSaleRequest{Id: "noon"})
 
 	// To a node that is cut off from the log, another node's change looks like this.
-	db, err := sql.Open("sqlite", store.SQLiteWriterDSN(first.Config.DB))
-	require.NoError(t, err)
-	_, err = db.ExecContext(t.Context(), "UPDATE sales SET per_buyer = 2")
-	require.NoError(t, errors.Join(err, db.Close()))
+	reconciled{Node: first, t: t}.sql("UPDATE sales SET per_buyer = 2")
 	servertest.Call(t, second.Reservations.CreateReservation, saleOrder("o2", "ann"))
 }
 
