@@ -1,6 +1,9 @@
 package warehouse
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // isBooked says whether a movement changes what we own, or where. A supplier's units are only ours as they ship.
 func (tx *Tx) isBooked(m *Movement) bool {
@@ -37,7 +40,7 @@ func (tx *Tx) book(movements []Movement) {
 			i++
 		default:
 			books.movement(m, next)
-			books.correctDown(next, false)
+			books.uncount(next)
 			i++
 		}
 	}
@@ -70,7 +73,7 @@ func (b *bookkeeper) movement(m, next *Movement) {
 	case m.Cause == CauseCorrect && in:
 		b.correctUp(m)
 	case m.Cause == CauseCorrect:
-		b.correctDown(m, true)
+		b.correctDown(m)
 	case m.To == InTransit:
 		b.dispatch(m)
 	case m.Cause == CauseTransfer:
@@ -151,24 +154,27 @@ func (b *bookkeeper) correctUp(m *Movement) {
 }
 
 // correctDown takes what corrections have found, before it touches other layers.
-// One that only offsets a receipt is no loss, so a later correction has nothing of it to undo.
-func (b *bookkeeper) correctDown(m *Movement, undoable bool) {
-	layers := &b.holding(m.Place).Layers
-	lost, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, pick{only: func(l Layer) bool { return l.Found }, newest: true})
+func (b *bookkeeper) correctDown(m *Movement) {
+	lost, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, lastFound)
 	lost = append(lost, b.takeOut(m.Place, missing, Debt{})...)
-	for _, layer := range lost {
-		switch last := len(layers.Lost) - 1; {
-		case !undoable || layer.Estimated:
-		case last >= 0 && layer.precedes(layers.Lost[last]):
-			layer.Units += layers.Lost[last].Units
-			layers.Lost[last] = layer
-		default:
-			layers.Lost = append(layers.Lost, layer)
-		}
-	}
-	layers.Lost = layers.Lost[max(0, len(layers.Lost)-maxLostLayers):]
+	b.holding(m.Place).Layers.noteLost(lost)
 	b.lose(m, lost)
 }
+
+// uncount offsets units that came in after a report had counted them. The units that it found were those very ones, so
+// they go for good, even if they have been sold or lost since. Only what it did not find is a loss.
+func (b *bookkeeper) uncount(m *Movement) {
+	layers := &b.holding(m.Place).Layers
+	found, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, lastFound)
+	sold := b.confirmSold(m.Place, missing)
+	missing -= unitsIn(sold)
+	layers.Lost.take(missing, lastFound)
+	lost := b.takeOut(m.Place, missing, Debt{})
+	layers.noteLost(lost)
+	b.lose(m, slices.Concat(found, sold, lost))
+}
+
+var lastFound = pick{only: func(l Layer) bool { return l.Found }, newest: true}
 
 // listPrice is the unit cost that an operator has set for a place, or else for its SKU.
 func (tx *Tx) listPrice(place Place) Money {

@@ -82,12 +82,10 @@ func (o *orderBooks) rework(sku Name, units int64, only func(OrderPart) bool, ch
 	return changed, units
 }
 
-// settle puts real layers in the place of the estimates that a place shipped.
-func (o *orderBooks) settle(place Place, layers []Layer) {
-	estimate := func(part OrderPart) bool { return part.Place == place && part.Layer.Estimated }
+// replace puts real layers in the place of parts that stood in for them.
+func (o *orderBooks) replace(sku Name, standsIn func(OrderPart) bool, layers []Layer) {
 	for _, layer := range layers {
-		layer.Found = false
-		o.rework(place.SKU, layer.Units, estimate, func(part *OrderPart) { part.Layer, layer = layer.split(part.Layer.Units) })
+		o.rework(sku, layer.Units, standsIn, func(part *OrderPart) { part.Layer, layer = layer.split(part.Layer.Units) })
 	}
 }
 

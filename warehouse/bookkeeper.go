@@ -34,7 +34,7 @@ func (b *bookkeeper) holding(place Place) *Holding {
 	layers := &holding.Layers
 	layers.Shelf, layers.InTransit = slices.Clone(layers.Shelf), slices.Clone(layers.InTransit)
 	layers.Pages, layers.Newest = slices.Clone(layers.Pages), slices.Clone(layers.Newest)
-	layers.Lost, layers.Debts = slices.Clone(layers.Lost), slices.Clone(layers.Debts)
+	layers.Lost, layers.Debts, layers.Unconfirmed = slices.Clone(layers.Lost), slices.Clone(layers.Debts), slices.Clone(layers.Unconfirmed)
 	b.holdings[place], b.holdingList = &holding, append(b.holdingList, &holding)
 	return &holding
 }
@@ -57,12 +57,13 @@ func (b *bookkeeper) enter(entry BookEntry) {
 func (b *bookkeeper) close() {
 	var marks []byte
 	for _, holding := range b.holdingList {
+		level, found := get(b.tx, Level{Place: holding.Place})
+		_, holding.Layers.Unconfirmed = holding.Layers.Unconfirmed.cutNewest(level.Found)
 		b.tx.pageOut(holding)
 		holding.Idle = holding.Figures.Closing.IsZero()
 		b.tx.put(*holding)
 		marks = append(marks, VoucherMark(holding.SKU)...)
 		// The version stays: no caller's view of the level is made stale by what its units are worth.
-		level, found := get(b.tx, Level{Place: holding.Place})
 		if cost := holding.Layers.nextCost(); found && level.BookCost != cost {
 			level.BookCost = cost
 			b.tx.put(level)
@@ -89,23 +90,32 @@ func (b *bookkeeper) latestCost(place Place) Money {
 func (b *bookkeeper) takeOut(place Place, units int64, debt Debt) []Layer {
 	b.tx.pageIn(b.holding(place), units)
 	layers := &b.holding(place).Layers
-	taken, missing := layers.Shelf.take(units, pick{high: !debt.Sold})
-	for i := range taken {
-		taken[i].Found = false
-	}
+	taken, missing := b.takeOldest(place, units, debt)
 	if missing > 0 {
 		debt.Layer = Layer{Units: missing, UnitCost: b.latestCost(place), Estimated: true}
-		layers.owe(debt)
+		layers.Debts.add(debt)
 		taken = append(taken, debt.Layer)
 	}
 	return taken
+}
+
+// takeOldest takes what it can of the layers that are paged in, for the sale or the loss that a debt describes.
+func (b *bookkeeper) takeOldest(place Place, units int64, debt Debt) (taken []Layer, missing int64) {
+	taken, missing = b.holding(place).Layers.Shelf.take(units, pick{high: !debt.Sold})
+	for i := range taken {
+		if debt.Sold {
+			b.noteUnconfirmed(place, taken[i], debt.Order)
+		}
+		taken[i].Found = false
+	}
+	return taken, missing
 }
 
 // settle pays a place's debts with units that have come in, and books what the estimates were out by.
 func (b *bookkeeper) settle(place Place) {
 	for layers := &b.holding(place).Layers; len(layers.Debts) > 0 && len(layers.Shelf) > 0; {
 		debt := layers.Debts[0]
-		taken, missing := layers.Shelf.take(debt.Layer.Units, pick{high: !debt.Sold})
+		taken, missing := b.takeOldest(place, debt.Layer.Units, debt)
 		if layers.Debts[0].Layer.Units = missing; missing == 0 {
 			layers.Debts = layers.Debts[1:]
 		}
@@ -118,7 +128,7 @@ func (b *bookkeeper) settle(place Place) {
 			b.tx.locate(place, taken, true)
 		}
 		if debt.Order != "" {
-			b.order(debt.Order).settle(place, taken)
+			b.order(debt.Order).replace(place.SKU, func(part OrderPart) bool { return part.Place == place && part.Layer.Estimated }, taken)
 		}
 		b.enter(entry)
 	}

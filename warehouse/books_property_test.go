@@ -219,7 +219,7 @@ func TestValueIsConservedAndALateCostEndsLikeAnEarlyOne(t *testing.T) {
 		same(t, "closing value", early.Closing.Held.Value, late.Closing.Held.Value)
 		same(t, "cost of sales", early.Sold.Value, late.Sold.Value)
 
-		var paid, ordersCost decimal.Decimal
+		var paid decimal.Decimal
 		for _, inbound := range warehousetest.All[warehouse.Inbound](ledger) {
 			for _, line := range inbound.Lines {
 				if inbound.FromWarehouse == "" {
@@ -231,12 +231,61 @@ func TestValueIsConservedAndALateCostEndsLikeAnEarlyOne(t *testing.T) {
 			paid = paid.Add(cost.Amount.Decimal().Mul(cost.Rate.Decimal()).Round(4))
 		}
 		same(t, "what was paid is held, sold or lost", paid, late.Closing.Held.Value.Add(late.Sold.Value).Sub(late.Adjusted.Value))
-
-		for _, reservation := range warehousetest.All[warehouse.Reservation](ledger) {
-			whole, err := warehousetest.Ask(ledger, warehouse.GetOrderCost{ID: reservation.ID})
-			require.NoError(t, err)
-			ordersCost = ordersCost.Add(whole.Goods)
-		}
-		same(t, "the orders' whole costs are the cost of sales", late.Sold.Value, ordersCost)
+		same(t, "the orders' whole costs are the cost of sales", late.Sold.Value, costOfOrders(t, ledger))
 	})
+}
+
+func TestGoodsThatAReportShowsFirstCostTheSameOnceReceived(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		prompt, late := &shopper{T: t, ledger: newShop(t)}, &shopper{T: t, ledger: newShop(t)}
+		place := warehouse.Place{SKU: "MUG", Warehouse: "us"}
+		var (
+			unconfirmed []warehouse.Receive
+			onHand      int64
+		)
+		for step := range 30 {
+			id, units := warehouse.ID(fmt.Sprint(step)), prompt.units()
+			switch oneOf(prompt, "arrive", "sell", "sell", "confirm") {
+			case "arrive":
+				inbound := warehouse.GetInbound{ID: id}
+				lines := []warehouse.PurchaseLine{{Line: warehouse.Line{SKU: place.SKU, Quantity: 2 * units}, UnitCost: prompt.money()}}
+				for _, s := range []*shopper{prompt, late} {
+					attempt(s, warehouse.CreateInbound{GetInbound: inbound, Warehouse: place.Warehouse, Lines: lines})
+				}
+				attempt(prompt, warehouse.Receive{GetInbound: inbound})
+				onHand += 2 * units
+				attempt(late, warehouse.Recount{Place: place, Quantity: onHand})
+				half := warehouse.Receive{GetInbound: inbound, Lines: []warehouse.ReceiptLine{{SKU: place.SKU, Quantity: units}}}
+				unconfirmed = append(unconfirmed, half, half)
+			case "sell":
+				order, sold := warehouse.GetReservation{ID: id}, min(units, onHand)
+				for _, s := range []*shopper{prompt, late} {
+					attempt(s, warehouse.Reserve{GetReservation: order, Lines: []warehouse.Line{{SKU: place.SKU, Quantity: sold}}})
+					attempt(s, warehouse.Ship{Handling: warehouse.Handling{GetReservation: order}})
+				}
+				onHand -= sold
+			case "confirm":
+				if len(unconfirmed) > 0 {
+					attempt(late, unconfirmed[0])
+					unconfirmed = unconfirmed[1:]
+				}
+			}
+		}
+		for _, receipt := range unconfirmed {
+			attempt(late, receipt)
+		}
+		want, got := requireBooksBalanced(t, prompt.ledger), requireBooksBalanced(t, late.ledger)
+		require.Equal(t, want.String(), got.String())
+		require.Equal(t, want.Sold.Value.String(), costOfOrders(t, late.ledger).String())
+	})
+}
+
+func costOfOrders(t require.TestingT, ledger *warehousetest.Ledger) (sum decimal.Decimal) {
+	for _, reservation := range warehousetest.All[warehouse.Reservation](ledger) {
+		whole, err := warehousetest.Ask(ledger, warehouse.GetOrderCost{ID: reservation.ID})
+		require.NoError(t, err)
+		sum = sum.Add(whole.Goods)
+	}
+	return sum
 }

@@ -40,7 +40,9 @@ type Layers struct {
 	// Lost is what corrections have taken, and an opposite one would bring back. It has no value in the books.
 	Lost Pile `json:"lost,omitempty"`
 	// Debts only exist while the shelf is empty.
-	Debts []Debt `json:"debts,omitempty"`
+	Debts Debts `json:"debts,omitempty"`
+	// Unconfirmed is the latest sales of found units, of no more units than the level's Found. It has no value in the books.
+	Unconfirmed Debts `json:"unconfirmed,omitempty"`
 	// Latest is the latest known unit cost.
 	Latest Money `json:"latest,omitempty"`
 }
@@ -81,16 +83,34 @@ func (l Layers) nextCost() Money {
 	return unitCostOf(l.Shelf[:1], worth(l.Shelf[:1]))
 }
 
-func (l *Layers) owe(debt Debt) {
-	if len(l.Debts) >= maxNamedDebts {
+// Debts is oldest first.
+type Debts []Debt
+
+func (d *Debts) add(debt Debt) {
+	if len(*d) >= maxNamedDebts {
 		debt.Order = ""
 	}
-	i := slices.IndexFunc(l.Debts, func(d Debt) bool { return d.Sold == debt.Sold && d.Order == debt.Order && d.Layer.precedes(debt.Layer) })
+	i := slices.IndexFunc(*d, func(o Debt) bool { return o.Sold == debt.Sold && o.Order == debt.Order && o.Layer.precedes(debt.Layer) })
 	if i < 0 {
-		l.Debts = append(l.Debts, debt)
+		*d = append(*d, debt)
 	} else {
-		l.Debts[i].Layer.Units += debt.Layer.Units
+		(*d)[i].Layer.Units += debt.Layer.Units
 	}
+}
+
+// noteLost lets a later correction bring some layers back.
+func (l *Layers) noteLost(lost []Layer) {
+	for _, layer := range lost {
+		switch last := len(l.Lost) - 1; {
+		case layer.Estimated:
+		case last >= 0 && layer.precedes(l.Lost[last]):
+			layer.Units += l.Lost[last].Units
+			l.Lost[last] = layer
+		default:
+			l.Lost = append(l.Lost, layer)
+		}
+	}
+	l.Lost = l.Lost[max(0, len(l.Lost)-maxLostLayers):]
 }
 
 // noteCost makes a cost the latest known, if it is known.
