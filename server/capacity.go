@@ -19,6 +19,7 @@ type capacity struct {
 	// UnfinishedBytes bounds, for each listener, the requests that have not arrived whole.
 	UnfinishedBytes int64
 	// RefusedCalls bounds the calls that were refused as they began, and whose deadlines have not yet passed.
+	// Those with more than a minute left are counted apart.
 	RefusedCalls int64
 	// CallBytes bounds the unary calls in progress. Each counts as its request and callOverhead.
 	CallBytes int64
@@ -57,7 +58,7 @@ func (b *budget) take(amount, limit int64) bool {
 
 func (b *budget) give(amount int64) { b.used.Add(-amount) }
 
-type budgets struct{ callBytes, refusedCalls, keyedStreams, keylessStreams, reflectionStreams budget }
+type budgets struct{ callBytes, refusedCalls, refusedLongCalls, keyedStreams, keylessStreams, reflectionStreams budget }
 
 // limitUnary sheds the calls that there is no memory for, before anything else is spent on them.
 func (s *Server) limitUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {

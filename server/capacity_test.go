@@ -185,6 +185,7 @@ func TestOnlySoManyRefusedCallsAreKeptUntilTheirDeadlines(t *testing.T) {
 	defer cancel()
 	require.NoError(t, order(patient))
 	assert.Equal(t, "UNAVAILABLE", pb.ErrorInfo(order(t.Context())).GetReason(), "a call without a deadline needs no room")
+	awaitRefusals(1, 500*time.Millisecond)
 }
 
 func TestUnfinishedRequestsThatShareAConnectionAreEachCounted(t *testing.T) {

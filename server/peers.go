@@ -31,11 +31,16 @@ func (s *Server) keepRefused(ctx context.Context) bool {
 	if !timed {
 		return true
 	}
-	if !s.refusedCalls.take(1, s.config.capacity.RefusedCalls) {
+	// Distant deadlines could keep their room for years, so they have their own.
+	room, left := &s.refusedCalls, time.Until(deadline)
+	if left > time.Minute {
+		room = &s.refusedLongCalls
+	}
+	if !room.take(1, s.config.capacity.RefusedCalls) {
 		return false
 	}
 	// To wait on the context would keep the call's headers too.
-	time.AfterFunc(time.Until(deadline), func() { s.refusedCalls.give(1) })
+	time.AfterFunc(left, func() { room.give(1) })
 	return true
 }
 

@@ -90,8 +90,16 @@ func (tx *Tx) Grow(rows, movements int) {
 // Advance moves the batch's time on to now, unless it is later already.
 func (tx *Tx) Advance(now Time) { tx.now = max(tx.now, now) }
 
-// Holds says whether the batch has put a row at the address.
-func (tx *Tx) Holds(address Address) bool { return tx.overlay[address] != nil }
+// Inserts returns the addresses at which the batch puts a row where it knows of none.
+func (tx *Tx) Inserts() map[Address]bool {
+	inserts := make(map[Address]bool, len(tx.overlay))
+	for _, entry := range tx.journal {
+		if entry.first && entry.before == nil && tx.overlay[entry.address] != nil {
+			inserts[entry.address] = true
+		}
+	}
+	return inserts
+}
 
 // Mark is a point that a Tx can return to.
 type Mark struct {

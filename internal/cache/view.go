@@ -85,8 +85,9 @@ func (v *View) Sparing() { v.sparing = true }
 
 // Assume takes the missed rows that the caller can check in another way to be absent, and loads only the others.
 // If all of those are absent too, it drops the misses and says so. The caller then owes that check.
-func (v *View) Assume(ctx context.Context, loader Loader, checked func(warehouse.Address) bool) (bool, error) {
-	others := View{cache: v.cache, sparing: v.sparing, misses: slices.DeleteFunc(slices.Clone(v.misses), checked)}
+func (v *View) Assume(ctx context.Context, loader Loader, checked map[warehouse.Address]bool) (bool, error) {
+	unchecked := slices.DeleteFunc(slices.Clone(v.misses), func(address warehouse.Address) bool { return checked[address] })
+	others := View{cache: v.cache, sparing: v.sparing, misses: unchecked}
 	missed := others.Misses()
 	if missed == v.Misses() {
 		return false, nil

@@ -195,6 +195,38 @@ func TestARowThatIsBetOnIsNotRemovedInTheSameBatch(t *testing.T) {
 	require.Nil(t, rows[bob])
 }
 
+func TestAnUpdateIsNoCheckOfAGuessThatTheRowIsAbsent(t *testing.T) {
+	first := newShop(t, 1000)
+	first.succeed(call("cups", warehouse.Adjust{GetLevel: warehouse.GetLevel{Warehouse: "sz", SKU: "CUP"}, Delta: 100}))
+	n := newNode(t, first.db.Store)
+	// The SKU is now in memory, and its level is not.
+	n.succeed(order("warm", 1), call("", warehouse.PutSKU{GetSKU: warehouse.GetSKU{Code: "CUP"}, Name: "cup"}))
+	cup := func(id warehouse.ID) submission {
+		return call("", warehouse.Reserve{GetReservation: warehouse.GetReservation{ID: id}, Lines: []warehouse.Line{{SKU: "CUP", Quantity: 1}}})
+	}
+	n.stopClock()
+	n.streak = betAfter
+	// The first load brings the level into the cache, and the one that would have undone the guess fails.
+	var snapshots atomic.Int64
+	n.db.aside = func() error {
+		if snapshots.Add(1) == 2 {
+			return errBroken
+		}
+		return nil
+	}
+	calls := []submission{long("", reserve("first", 1)), cup("guessed")}
+	for i := range loadAheadFrom {
+		calls = append(calls, order(warehouse.ID(fmt.Sprint(i)), 1))
+	}
+	impatient, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	n.once("commit", func() error { n.ahead.stop(); giveUp(); return nil })
+	drafted, abandoned := n.enqueue(t.Context(), calls...), n.enqueue(impatient, restock("second", 1))
+	n.succeed(cup("updates"))
+	require.NoError(t, errors.Join(drafted()...))
+	require.Equal(t, []error{context.Canceled}, abandoned())
+}
+
 func TestALongCommandIsDecidedOnceIfItNamesItsRows(t *testing.T) {
 	n := newShop(t, 10)
 	n.succeed(order("warm", 1), order("old", 1))

@@ -94,7 +94,7 @@ func (d *draft) decide(ctx context.Context, loader cache.Loader, jobs []*job) er
 	for d.guess(jobs); len(d.guesses) > 0; d.guess(jobs) {
 		if d.streak >= betAfter {
 			// A key refuses a second row, so the batch need not ask for one that it is about to insert.
-			if assumed, err := d.view.Assume(ctx, loader, d.tx.Holds); err != nil {
+			if assumed, err := d.view.Assume(ctx, loader, d.tx.Inserts()); err != nil {
 				return err
 			} else if assumed {
 				d.guesses, d.betting = nil, true

@@ -10,7 +10,7 @@ type job struct {
 	// caller is only asked whether anyone still waits. Batches run on the committer's own context.
 	caller context.Context
 	run    func(*warehouse.Tx) error
-	// long gives the job a batch of its own: no order waits for it to be written, and the next slice is drafted meanwhile.
+	// long gives the job a batch of its own: no order shares its write, and the next slice is drafted meanwhile.
 	long bool
 	// needs are loaded before a long job first runs.
 	needs []warehouse.Address
