@@ -112,7 +112,7 @@ func (n *node) countAndOrder(ctx context.Context, warehouse string, skus []strin
 	report := &pb.ReportStockRequest{Id: warehouse, AsOf: timestamppb.Now(), CreateSkus: true}
 	order := &pb.CreateReservationRequest{Warehouse: warehouse}
 	for _, sku := range skus {
-		report.Lines = append(report.Lines, &pb.ReportLine{Sku: sku, Quantity: ample, UnitCost: "12.50"})
+		report.Lines = append(report.Lines, &pb.ReportLine{Sku: sku, Quantity: new(int32(ample)), UnitCost: "12.50"})
 		order.Lines = append(order.Lines, &pb.Line{Sku: sku, Quantity: 1})
 	}
 	_, err := pb.NewReportServiceClient(n.conn).ReportStock(ctx, report)

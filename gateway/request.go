@@ -104,7 +104,7 @@ func (strictQuery) Parse(message proto.Message, values url.Values, filter *utili
 			return fmt.Errorf("query parameter %q is given %d times: give it once", name, len(given))
 		case len(given) == 1 && given[0] == "" && name != "skus":
 		case new(runtime.DefaultQueryParser).Parse(message, url.Values{name: given}, filter) != nil:
-			return fmt.Errorf("query parameter %q is %.100q: %s", name, strings.Join(given, ","), wire.Advice(field))
+			return fmt.Errorf("query parameter %q is %.100q: %s", name, strings.Join(given, ","), strings.ReplaceAll(wire.Advice(field), "+", "%2B"))
 		}
 	}
 	return nil

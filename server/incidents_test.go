@@ -405,7 +405,7 @@ func TestSilentWarehousesAndUnconfirmedArrivalsAreReported(t *testing.T) {
 	lines := []*pb.PurchaseLine{{Sku: "MUG", Quantity: 5}}
 	servertest.Call(t, n.Inbounds.CreateInbound, &pb.CreateInboundRequest{Id: "late", Warehouse: "sz", Lines: lines, ArrivalTime: timestamppb.Now()})
 	servertest.Call(t, n.Inbounds.CreateInbound, &pb.CreateInboundRequest{Id: "early", Warehouse: "us", Lines: lines})
-	servertest.Call(t, pb.NewReportServiceClient(n.GRPC).ReportStock, &pb.ReportStockRequest{Id: "us", AsOf: timestamppb.Now(), Lines: []*pb.ReportLine{{Sku: "MUG", Quantity: 5}}})
+	servertest.Call(t, pb.NewReportServiceClient(n.GRPC).ReportStock, &pb.ReportStockRequest{Id: "us", AsOf: timestamppb.Now(), Lines: []*pb.ReportLine{{Sku: "MUG", Quantity: new(int32(5))}}})
 	for id, home := range map[string]string{"late": "sz", "early": "us"} {
 		incident := n.await(pb.Incident_UNCONFIRMED_ARRIVAL, func(i *pb.Incident) bool { return i.GetWarehouse() == home })
 		require.EqualValues(t, 5, incident.GetGap())

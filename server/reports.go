@@ -109,7 +109,9 @@ func (s reportService) ListReports(ctx context.Context, r *pb.ListReportsRequest
 
 func reportLinesOf(lines []*pb.ReportLine) []warehouse.ReportLine {
 	return each(lines, func(line *pb.ReportLine) warehouse.ReportLine {
-		return warehouse.ReportLine{Code: warehouse.Name(line.GetSku()), Quantity: int64(line.GetQuantity()), UnitCost: warehouse.Money(line.GetUnitCost())}
+		return warehouse.ReportLine{
+			Code: warehouse.Name(line.GetSku()), Quantity: int64(line.GetQuantity()), Blank: line.Quantity == nil, UnitCost: warehouse.Money(line.GetUnitCost()),
+		}
 	})
 }
 

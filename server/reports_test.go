@@ -2,7 +2,9 @@ package server_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -20,7 +22,7 @@ func TestAStreamedReportIsOneReport(t *testing.T) {
 	asOf := timestamppb.Now()
 	require.NoError(t, stream.Send(&pb.StreamReportRequest{Report: &pb.ReportStockRequest{Id: "US", AsOf: asOf, CreateSkus: true}}))
 	for part := range 3 {
-		lines := []*pb.ReportLine{{Sku: "MUG", Quantity: 2}, {Sku: fmt.Sprint("S", part), Quantity: 1}}
+		lines := []*pb.ReportLine{{Sku: "MUG", Quantity: new(int32(2))}, {Sku: fmt.Sprint("S", part), Quantity: new(int32(1))}}
 		require.NoError(t, stream.Send(&pb.StreamReportRequest{Lines: lines}))
 	}
 	result, err := stream.CloseAndRecv()
@@ -42,7 +44,7 @@ func TestAReportKeepsToItsKeyAndItsRequestID(t *testing.T) {
 	servertest.Call(t, node.Catalog.PutSku, &pb.PutSkuRequest{Sku: "SET", Components: []*pb.Line{{Sku: "MUG", Quantity: 2}}})
 	reports := pb.NewReportServiceClient(node.As(node.NewKey(pb.Key_SCANNER, "ali")).GRPC)
 	request := &pb.ReportStockRequest{Id: "us", AsOf: timestamppb.Now(), RequestId: "r1", CreateSkus: true, Lines: []*pb.ReportLine{
-		{Sku: "MUG", Quantity: 9, UnitCost: "3.5"}, {Sku: "SET", Quantity: 4},
+		{Sku: "MUG", Quantity: new(int32(9)), UnitCost: "3.5"}, {Sku: "SET", Quantity: new(int32(4))},
 	}}
 	servertest.Refused(t, "FORBIDDEN", reports.ReportStock, request)
 
@@ -60,4 +62,24 @@ func TestAReportKeepsToItsKeyAndItsRequestID(t *testing.T) {
 	servertest.Refused(t, "ID_REUSED", node.Stock.AdjustStock, &pb.AdjustStockRequest{RequestId: "r1", Warehouse: "ali", Sku: "MUG", Delta: 1})
 	request.Complete = true
 	servertest.Refused(t, "ID_REUSED", reports.ReportStock, request)
+}
+
+func TestALineWithoutAQuantityEmptiesNothing(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("us", "MUG", 12)
+	report := func(line string) servertest.Reply {
+		return node.HTTP(http.MethodPost, "/v1/warehouses/us:report", `{"as_of": "`+time.Now().Format(time.RFC3339Nano)+`", "lines": [`+line+`]}`)
+	}
+	for _, line := range []string{`{"sku": "MUG"}`, `{"sku": "MUG", "quantity": null}`} {
+		require.Contains(t, report(line).Body, "lines[0].quantity is required")
+	}
+	require.Equal(t, 12, node.Sellable("MUG"))
+	require.Equal(t, http.StatusOK, report(`{"sku": "MUG", "quantity": 0}`).Status)
+	require.Zero(t, node.Sellable("MUG"))
+}
+
+func TestAnUnescapedZoneInAQueryIsShownEscaped(t *testing.T) {
+	t.Parallel()
+	require.Contains(t, servertest.Start(t).HTTP(http.MethodGet, "/v1/valuation?as_of=2026-11-11T09:40:00+08:00", "").Body, "%2B08:00")
 }

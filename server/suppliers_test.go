@@ -162,7 +162,7 @@ func TestPushedOrdersSettleInbounds(t *testing.T) {
 	// One report is from before the order succeeded and one from after. Both have counted its goods.
 	for sku, age := range map[string]time.Duration{"MUG": 2 * time.Hour, "CUP": time.Minute} {
 		servertest.Call(t, pb.NewReportServiceClient(shop.GRPC).ReportStock, &pb.ReportStockRequest{
-			Id: "us", AsOf: timestamppb.New(now.Add(-age)), Lines: []*pb.ReportLine{{Sku: sku, Quantity: 10}},
+			Id: "us", AsOf: timestamppb.New(now.Add(-age)), Lines: []*pb.ReportLine{{Sku: sku, Quantity: new(int32(10))}},
 		})
 	}
 	shop.push(

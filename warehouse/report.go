@@ -32,6 +32,8 @@ type Report struct {
 type ReportLine struct {
 	Code     Name
 	Quantity int64
+	// Blank says that the line came without a quantity.
+	Blank    bool `digest:"-"`
 	UnitCost Money
 	// AsOf, if set, replaces the report's. A SKU with several lines is counted as of the earliest.
 	AsOf Time

@@ -20,7 +20,11 @@ func (q CheckLines) Answer(tx *Tx) ([]Count, error) {
 		unitCost, costErr := line.UnitCost.Checked("unit_cost")
 		asOf, timeErr := tx.past("as_of", line.AsOf)
 		quantity := max(0, line.Quantity)
-		if err := cmp.Or(line.Code.unmarked().Check("sku"), checkQuantity("quantity", quantity, 0), costErr, timeErr); err != nil {
+		quantityErr := checkQuantity("quantity", quantity, 0)
+		if line.Blank {
+			quantityErr = Refuse(Invalid, "quantity is required: give 0 if there are none, or leave the line out")
+		}
+		if err := cmp.Or(line.Code.unmarked().Check("sku"), quantityErr, costErr, timeErr); err != nil {
 			if line.Row > 0 {
 				return nil, Refuse(Invalid, "row %d: %v", line.Row, err)
 			}

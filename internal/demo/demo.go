@@ -169,6 +169,6 @@ func (s *shop) supplierSellsOut() {
 		Id: "SO-3005", Buyer: "buyer-5", Channel: "world", Commit: true, Amount: "218.00", Lines: []*pb.Line{line("LANTERN", 12)},
 	})
 	do(s, pb.NewReportServiceClient(s.conn).ReportStock, &pb.ReportStockRequest{
-		Id: "yiwu", AsOf: timestamppb.Now(), Basis: pb.Report_NET_OF_PICKING, Lines: []*pb.ReportLine{{Sku: "LANTERN"}},
+		Id: "yiwu", AsOf: timestamppb.Now(), Basis: pb.Report_NET_OF_PICKING, Lines: []*pb.ReportLine{{Sku: "LANTERN", Quantity: new(int32(0))}},
 	})
 }

@@ -231,8 +231,8 @@ type ReportLine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A SKU or an alias. The lines of one SKU are summed.
 	Sku string `protobuf:"bytes,1,opt,name=sku,proto3" json:"sku,omitempty"`
-	// How many. A negative quantity counts as 0.
-	Quantity int32 `protobuf:"varint,2,opt,name=quantity,proto3" json:"quantity,omitempty"`
+	// How many. It is required, so that a lost figure empties no level. A negative quantity counts as 0.
+	Quantity *int32 `protobuf:"varint,2,opt,name=quantity,proto3,oneof" json:"quantity,omitempty"`
 	// What one costs, in the books' currency.
 	UnitCost      string `protobuf:"bytes,3,opt,name=unit_cost,json=unitCost,proto3" json:"unit_cost,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -277,8 +277,8 @@ func (x *ReportLine) GetSku() string {
 }
 
 func (x *ReportLine) GetQuantity() int32 {
-	if x != nil {
-		return x.Quantity
+	if x != nil && x.Quantity != nil {
+		return *x.Quantity
 	}
 	return 0
 }
@@ -806,12 +806,13 @@ const file_entrepot_v1_report_proto_rawDesc = "" +
 	"\x05Basis\x12\x15\n" +
 	"\x11BASIS_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aON_HAND\x10\x01\x12\x12\n" +
-	"\x0eNET_OF_PICKING\x10\x02\"W\n" +
+	"\x0eNET_OF_PICKING\x10\x02\"i\n" +
 	"\n" +
 	"ReportLine\x12\x10\n" +
-	"\x03sku\x18\x01 \x01(\tR\x03sku\x12\x1a\n" +
-	"\bquantity\x18\x02 \x01(\x05R\bquantity\x12\x1b\n" +
-	"\tunit_cost\x18\x03 \x01(\tR\bunitCost\"\x82\x03\n" +
+	"\x03sku\x18\x01 \x01(\tR\x03sku\x12\x1f\n" +
+	"\bquantity\x18\x02 \x01(\x05H\x00R\bquantity\x88\x01\x01\x12\x1b\n" +
+	"\tunit_cost\x18\x03 \x01(\tR\bunitCostB\v\n" +
+	"\t_quantity\"\x82\x03\n" +
 	"\fReportResult\x12\x18\n" +
 	"\achanged\x18\x01 \x01(\x05R\achanged\x12\x1c\n" +
 	"\tunchanged\x18\x02 \x01(\x05R\tunchanged\x12\x1a\n" +
@@ -914,6 +915,7 @@ func file_entrepot_v1_report_proto_init() {
 	if File_entrepot_v1_report_proto != nil {
 		return
 	}
+	file_entrepot_v1_report_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
