@@ -67,6 +67,9 @@ func (s fileService) exportStock(ctx context.Context, table sheet.Writer, home w
 		}
 		lines, err := cache.Read(ctx, s.store, head, warehouse.Caller{}, warehouse.ReportLevels{Places: places.Rows, AsOf: asOf})
 		for i, line := range lines {
+			if stockfile.Misreads(string(line.Code)) {
+				line.Code = line.Code.AsOwnCode()
+			}
 			err = cmp.Or(err, table.Write(sheet.Text(string(places.Rows[i].Warehouse)), sheet.Text(string(line.Code)), sheet.Integer(line.Quantity), costCell(line.UnitCost)))
 		}
 		if page.After = places.Next; err != nil || page.After == "" {

@@ -75,6 +75,7 @@ func TestARefusedFileNamesItsCauseAndChangesNothing(t *testing.T) {
 		{"as_of=now", "sku,quantity\nA,1\n", "--warehouse"},
 		{"as_of=now", "Ref,Left\nA,1\n", `"header":"[\"Ref\",\"Left\"]"`},
 		{"as_of=now&warehouse=us", good, "none names"},
+		{"as_of=now&warehouse=us", "warehouse,sku,quantity\nus,A,1\n,B,2\nsz,A,4\n,B,9\n", "row 3: no warehouse is named"},
 		{"as_of=now&complete=true", "warehouse,sku,quantity\n", "name one with --warehouse"},
 		{"as_of=03/04/2026", good, "day and time"},
 		{"as_of=2999-01-01+08:00", good, "clock"},
@@ -112,6 +113,33 @@ func TestACompleteFileEmptiesWhatItLeavesOutButNotWhatItLeavesBlank(t *testing.T
 	require.Equal(t, []int{5, 2, 0}, []int{node.Sellable("A"), node.Sellable("B"), node.Sellable("C")})
 	require.Empty(t, uploadFile(t, node, "warehouse=us&as_of=now", "sku,quantity\n").GetReports())
 	require.EqualValues(t, 2, uploadFile(t, node, "warehouse=us&as_of=now&complete=true", "sku,quantity\n").GetReports()[0].GetChanged())
+}
+
+func TestAStockThatListingsShareIsCountedOnTheFirstKnownOne(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	uploadFile(t, node, "warehouse=us&as_of=now", "sku,quantity\nMUG,97\nCUP,5\n")
+	uploadFile(t, node, "warehouse=us&as_of=now&skip_unknown=true", "sku,fnsku,afn-fulfillable-quantity\nOLD,X1,50\nOLDER,X1,50\nMUG,X1,50\nCUP,X1,50\n")
+	require.Equal(t, []int{50, 0}, []int{node.Sellable("MUG"), node.Sellable("CUP")})
+}
+
+func TestCostsInAnotherCurrencyStayOutOfTheBooks(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	for _, query := range []string{"warehouse=us&as_of=now", "catalogue=true"} {
+		require.Contains(t, fmt.Sprint(uploadFile(t, node, query, "SKU,Qty,Unit Cost (usd)\nA,10,2.50\n")), "the cost is in USD")
+	}
+	require.Equal(t, "\ufeffwarehouse,sku,quantity,unit_cost\nus,A,10,\n", node.HTTP(http.MethodGet, "/v1/files:export", "").Body)
+}
+
+func TestSKUsThatLookLikeTotalsOrDamageSurviveAnExport(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	for _, sku := range []string{"Total", "#N/A", "6E+12"} {
+		node.Adjust("us", sku, 3)
+	}
+	report := uploadFile(t, node, "as_of=now&complete=true", node.HTTP(http.MethodGet, "/v1/files:export", "").Body).GetReports()[0]
+	require.Equal(t, []int32{0, 3}, []int32{report.GetChanged(), report.GetUnchanged()})
 }
 
 func TestAWarehouseRemembersHowItsFilesAreRead(t *testing.T) {

@@ -5,6 +5,9 @@ import "strings"
 // ownCodeMark, before a SKU in a report, gets past a warehouse's alias of the same code.
 const ownCodeMark = "sku:"
 
+// AsOwnCode returns the code by which a report names the SKU itself, however else it could be read.
+func (n Name) AsOwnCode() Name { return ownCodeMark + n }
+
 func (n Name) unmarked() Name { return Name(strings.TrimPrefix(string(n), ownCodeMark)) }
 
 // resolveReported reads the code on a report's line.
@@ -21,7 +24,7 @@ func (tx *Tx) resolveReported(code, warehouse Name) (sku SKU, units int64, found
 func (tx *Tx) reportedCode(place Place) Name {
 	alias, hides := get(tx, Alias{Code: place.SKU, Warehouse: place.Warehouse})
 	if hides && (alias.SKU != place.SKU || alias.Units != 1) || place.SKU.unmarked() != place.SKU {
-		return ownCodeMark + place.SKU
+		return place.SKU.AsOwnCode()
 	}
 	return place.SKU
 }

@@ -16,6 +16,8 @@ import (
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
+const runAgain = "run it again with the same file to finish it"
+
 // followImport reads an import's events up to its result, and shows its progress if anyone is watching.
 func followImport(events io.Reader, screen io.Writer) (*pb.ImportResult, error) {
 	if file, is := screen.(*os.File); !is || !term.IsTerminal(int(file.Fd())) {
@@ -36,7 +38,7 @@ func followImport(events io.Reader, screen io.Writer) (*pb.ImportResult, error) 
 	for {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
-			return nil, errors.New("the import was cut short, and may be partly applied: run it again with the same file to finish it")
+			return nil, errors.New("the import was cut short, and may be partly applied: " + runAgain)
 		}
 		field, data, _ := bytes.Cut(bytes.TrimSpace(line), []byte(": "))
 		switch {
@@ -48,7 +50,14 @@ func followImport(events io.Reader, screen io.Writer) (*pb.ImportResult, error) 
 			return result, decode(data, result)
 		case event == "error":
 			var answer struct{ Error refusal }
-			return nil, cmp.Or(json.Unmarshal(data, &answer), error(&answer.Error))
+			if err := json.Unmarshal(data, &answer); err != nil {
+				return nil, err
+			}
+			if answer.Error.Reason == "UNAVAILABLE" {
+				// The service's advice is to repeat an id, which an import need not have.
+				answer.Error.Message = strings.Split(answer.Error.Message, ": repeat it")[0] + ": " + runAgain
+			}
+			return nil, &answer.Error
 		case event == "progress":
 			progress := &pb.ImportProgress{}
 			if err := decode(data, progress); err != nil {

@@ -57,8 +57,8 @@ func TestAnExportedFileDoesNotBringBackLaterSales(t *testing.T) {
 func TestAnImportThatFailsAfterItsProgressSaysWhy(t *testing.T) {
 	t.Parallel()
 	const progress = "event: progress\ndata: {\"stage\": \"APPLYING\", \"done\": 1, \"total\": 2}\n\n"
-	_, err := followImport(strings.NewReader(progress+"event: error\ndata: {\"error\": {\"reason\": \"UNAVAILABLE\", \"message\": \"a: b\"}}\n\n"), nil)
-	require.EqualError(t, err, "a: b (UNAVAILABLE)")
+	_, err := followImport(strings.NewReader(progress+"event: error\ndata: {\"error\": {\"reason\": \"UNAVAILABLE\", \"message\": \"a: repeat it with the same id\"}}\n\n"), nil)
+	require.EqualError(t, err, "a: run it again with the same file to finish it (UNAVAILABLE)")
 	_, err = followImport(strings.NewReader(progress), nil)
 	require.ErrorContains(t, err, "run it again")
 }

@@ -22,8 +22,8 @@ const ignoredColumn = "-"
 // Importer applies files to a ledger.
 type Importer struct {
 	reporter.Reporter
-	// TimeZone is that of the books.
-	TimeZone string
+	// TimeZone and Currency are those of the books.
+	TimeZone, Currency string
 }
 
 // Request is a file, and what to do with it.
@@ -74,13 +74,13 @@ func (i Importer) Stock(ctx context.Context, r Request) (Result, error) {
 		return Result{}, err
 	}
 	options := stockOptions(r.Settings)
-	options.ListBlanks, options.Notify = r.Complete, r.notifyRead
+	options.ListBlanks, options.Notify, options.Currency = r.Complete, r.notifyRead, i.Currency
 	stock, err := stockfile.ReadStock(r.Content, options)
 	if err != nil {
 		return Result{}, withRememberedHint(err, only)
 	}
 	result := Result{Summary: stock.Summary, Layout: stock.Layout}
-	reports, err := i.reports(r, stock, router{known, only, r.Settings.WarehouseColumn == ignoredColumn}, &result)
+	reports, err := i.reports(ctx, r, stock, router{known: known, only: only, ignoreColumn: r.Settings.WarehouseColumn == ignoredColumn}, &result)
 	if err != nil {
 		return Result{}, err
 	}
@@ -91,7 +91,7 @@ func (i Importer) Stock(ctx context.Context, r Request) (Result, error) {
 	return result, err
 }
 
-func (i Importer) reports(r Request, stock *stockfile.Stock, router router, result *Result) ([]warehouse.Report, error) {
+func (i Importer) reports(ctx context.Context, r Request, stock *stockfile.Stock, router router, result *Result) ([]warehouse.Report, error) {
 	shares, skipped, err := router.split(stock)
 	if err != nil {
 		return nil, err
@@ -117,6 +117,9 @@ func (i Importer) reports(r Request, stock *stockfile.Stock, router router, resu
 			Warehouse: share.home.ID, AsOf: asOf, Basis: cmp.Or(r.Settings.Basis, stock.Basis),
 			Complete: r.Complete, CreateSKUs: r.CreateSKUs, Force: r.Force, Source: r.Name, Undated: isNow(r.AsOf),
 			Lines: linesAt(stock.Lines, share.lines), Uncounted: linesAt(stock.Blanks, share.blanks),
+		}
+		if err := i.countOnKnownCodes(ctx, reports[n], stock, share.lines); err != nil {
+			return nil, err
 		}
 	}
 	return reports, nil
@@ -148,7 +151,7 @@ func (i Importer) Catalogue(ctx context.Context, r Request) (Result, error) {
 	}
 	options := stockOptions(forText).Options
 	options.Notify = r.notifyRead
-	catalogue, err := stockfile.ReadCatalogue(r.Content, options)
+	catalogue, err := stockfile.ReadCatalogue(r.Content, options, i.Currency)
 	if err != nil {
 		return Result{}, err
 	}

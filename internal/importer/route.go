@@ -49,6 +49,8 @@ type router struct {
 	// only is the warehouse that the user named, if any.
 	only         *warehouse.Warehouse
 	ignoreColumn bool
+	// mixed says that some rows name other warehouses than only, so one that names none could be anyone's.
+	mixed bool
 }
 
 // share is the indexes of one warehouse's lines.
@@ -63,6 +65,7 @@ func (r router) split(stock *stockfile.Stock) (shares []*share, skipped int, err
 		if r.ignoreColumn, err = r.isAllOurs(stock.Lines.Warehouses()); err != nil {
 			return nil, 0, err
 		}
+		r.mixed = !r.ignoreColumn && slices.ContainsFunc(stock.Lines.Warehouses(), func(text string) bool { return text != "" && !r.isOurs(text) })
 	}
 	byID, byText := map[warehouse.Name]*share{}, map[string]*share{}
 	shareOf := func(home *warehouse.Warehouse) *share {
@@ -90,9 +93,11 @@ func (r router) split(stock *stockfile.Stock) (shares []*share, skipped int, err
 			ours.lines = append(ours.lines, int32(index))
 		}
 	}
+	lenient := r
+	lenient.mixed = false
 	for index := range stock.Blanks.Len() {
 		// A row without a quantity is skipped, so its warehouse need not be known.
-		if home, _ := r.home(stock.Blanks.At(index).Warehouse); home != nil && byID[home.ID] != nil {
+		if home, _ := lenient.home(stock.Blanks.At(index).Warehouse); home != nil && byID[home.ID] != nil {
 			byID[home.ID].blanks = append(byID[home.ID].blanks, int32(index))
 		}
 	}
@@ -104,6 +109,8 @@ func (r router) home(text string) (*warehouse.Warehouse, error) {
 	switch {
 	case r.only == nil && text == "":
 		return nil, warehouse.Refuse(warehouse.Invalid, `no warehouse is named: pass --warehouse, or fill in a column "warehouse"`)
+	case r.mixed && text == "":
+		return nil, warehouse.Refuse(warehouse.Invalid, "no warehouse is named, and other rows name others than %q: fill in every row, merged cells too", r.only.ID)
 	case r.only == nil:
 		return r.known.find(text)
 	case r.ignoreColumn || text == "" || r.isOurs(text):

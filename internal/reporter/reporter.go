@@ -4,6 +4,7 @@ package reporter
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"github.com/entrepot-inventory/entrepot/internal/cache"
 	"github.com/entrepot-inventory/entrepot/internal/committer"
@@ -96,6 +97,25 @@ func (r Reporter) Apply(ctx context.Context, envelope warehouse.Envelope, report
 		results[i] = p.result
 	}
 	return results, nil
+}
+
+// Skipped returns the keys of those of some codes that a report would count on no level.
+func (r Reporter) Skipped(ctx context.Context, report warehouse.Report, codes []warehouse.Name) (map[string]bool, error) {
+	skipped := map[string]bool{}
+	for some := range slices.Chunk(codes, readLines) {
+		counts := make([]warehouse.Count, len(some))
+		for i, code := range some {
+			counts[i].SKU = code
+		}
+		resolved, err := cache.Read(ctx, r.Store, warehouse.Head{}, warehouse.Caller{}, warehouse.ResolveCodes{Report: report, Counts: counts})
+		if err != nil {
+			return nil, err
+		}
+		for _, count := range resolved.Unknown {
+			skipped[count.SKU.Key()] = true
+		}
+	}
+	return skipped, nil
 }
 
 func (c *call) advance(lines int) {

@@ -25,7 +25,6 @@ const (
 )
 
 var (
-	currency = regexp.MustCompile(`(?:US|HK|NT|AU|CA|NZ|CN|JP|[ACRS])?\p{Sc}|[元円]|CNY|RMB|USD|EUR|GBP|JPY|HKD|CAD|AUD|CHF`)
 	// pointNumber allows digits in groups of three, or in India's groups of two and three.
 	pointNumber = regexp.MustCompile(`^(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+|\d+(?:\.\d+)?[eE][+-]?0?\d\d?)$`)
 	typography  = strings.NewReplacer("−", "-", "–", "-", "’", "'")
@@ -67,7 +66,7 @@ func cutSignAndCurrency(text string) (sign, digits string) {
 	if first < 0 {
 		return "", ""
 	}
-	around := currency.ReplaceAllString(text[:first]+"#"+text[last+1:], "")
+	around := currencyMark.ReplaceAllString(text[:first]+"#"+text[last+1:], "")
 	switch strings.ReplaceAll(around, " ", "") {
 	case "#", "+#":
 		return "", text[first : last+1]

@@ -209,7 +209,10 @@ func likelyHeader(rows []Row) (header Row, splits int) {
 // Rows yields the filled rows below the header, other than repeats of it. An error is the last thing it yields.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		count := 0
+		var (
+			count  int
+			widths rowWidths
+		)
 		for row, err := range t.rows {
 			if err == nil {
 				if row.Number <= t.Header.Number || slices.Equal(row.Cells, t.Header.Cells) {
@@ -218,7 +221,7 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 				if count++; count%rowsInNotice == 0 && t.notify != nil {
 					t.notify(count)
 				}
-				err = t.check(row, count)
+				err = t.check(row, count, &widths)
 			}
 			if !yield(row, err) || err != nil {
 				return
@@ -227,17 +230,35 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-func (t *Table) check(row Row, count int) error {
+// rowWidths holds a row as wide as the header, and the first wider one.
+type rowWidths struct{ even, wide Row }
+
+func (t *Table) check(row Row, count int, seen *rowWidths) error {
 	if count > MaxRows {
 		return TooLargef("the file has more than %d rows: split it", MaxRows)
 	}
-	// An unquoted 1,200 shifts the cells after it, and would be read as 1.
 	width := len(t.Header.Cells)
-	if t.Format != XLSX && len(row.Cells) > width && (Row{Cells: row.Cells[width:]}).filled() > 0 {
-		return Invalidf("row %d has %d cells, but the header has %d: name every column, and put quotes around a cell that contains %q",
-			row.Number, len(row.Cells), width, t.Separator)
+	switch {
+	case t.Format == XLSX:
+		return nil
+	case len(row.Cells) == width:
+		seen.even = row
+	case len(row.Cells) > width && (Row{Cells: row.Cells[width:]}).filled() > 0:
+		return t.shifted(row)
+	case len(row.Cells) > width && seen.wide.Number == 0:
+		seen.wide = row
+	}
+	// Some programs end every row with a separator. In only some rows, it may be an empty last cell that was pushed out.
+	if width > 2 && seen.even.Number > 0 && seen.wide.Number > 0 {
+		return t.shifted(seen.wide)
 	}
 	return nil
+}
+
+// shifted refuses a row such as one with an unquoted 1,200, which would be read as 1.
+func (t *Table) shifted(row Row) error {
+	return Invalidf("row %d has %d cells, but the header has %d: name every column, and put quotes around a cell that contains %q",
+		row.Number, len(row.Cells), len(t.Header.Cells), t.Separator)
 }
 
 // Invalidf returns an ErrInvalid that names a cell's row, column and value, followed by the message.

@@ -22,9 +22,11 @@ const (
 	XLSX Format = "xlsx"
 )
 
-// FormatOf returns the format that a file name's extension stands for, or CSV.
+// FormatOf returns the format that a file name's extension stands for, or CSV. That of a spreadsheet which can't be
+// written is returned too, for NewWriter to refuse.
 func FormatOf(name string) Format {
-	if format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))); format == TSV || format == XLSX {
+	switch format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))); format {
+	case TSV, XLSX, "xls", "xlsm", "ods":
 		return format
 	}
 	return CSV

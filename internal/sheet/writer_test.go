@@ -1,6 +1,7 @@
 package sheet_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 	"unicode"
@@ -28,6 +29,9 @@ func TestFormulasStayTextAndNumbersStayNumbers(t *testing.T) {
 	rows := [][]sheet.Cell{{sheet.Text("=1+1"), sheet.Integer(-5)}, {sheet.Text("01234"), sheet.Number(decimal.New(1234, -3))}}
 	require.Equal(t, "sku,n\n'=1+1,-5\n01234,1.2340\n", written(t, sheet.FormatOf("stock"), rows...))
 	require.Equal(t, "sku\tn\n'=1+1\t-5\n01234\t1.2340\n", written(t, sheet.FormatOf("stock.tsv"), rows...))
+
+	_, err := sheet.NewWriter(io.Discard, sheet.FormatOf("stock.xls"))
+	require.ErrorIs(t, err, sheet.ErrInvalid)
 
 	book, err := excelize.OpenReader(strings.NewReader(written(t, sheet.FormatOf("Stock.XLSX"), rows...)))
 	require.NoError(t, err)

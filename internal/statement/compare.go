@@ -95,12 +95,8 @@ func sumBySKU(lines []stockfile.FigureLine) map[string]stockfile.FigureLine {
 			continue
 		}
 		sum.Figures = slices.Clone(sum.Figures)
-		for _, figure := range line.Figures {
-			if i := slices.IndexFunc(sum.Figures, func(f stockfile.Figure) bool { return f.Field == figure.Field }); i < 0 {
-				sum.Figures = append(sum.Figures, figure)
-			} else {
-				sum.Figures[i].Value = sum.Figures[i].Value.Add(figure.Value)
-			}
+		for i, figure := range line.Figures {
+			sum.Figures[i].Value = sum.Figures[i].Value.Add(figure.Value)
 		}
 		sums[key] = sum
 	}

@@ -46,8 +46,8 @@ var (
 )
 
 // ReadCatalogue reads SKUs with their names, costs and aliases. Aliases may fill several columns, and a cell may list
-// several, separated by commas, semicolons, bars or line breaks.
-func ReadCatalogue(file io.Reader, options sheet.Options) (*Catalogue, error) {
+// several, separated by commas, semicolons, bars or line breaks. Costs that are marked as not in the currency are left out.
+func ReadCatalogue(file io.Reader, options sheet.Options, currency string) (*Catalogue, error) {
 	table, err := sheet.Open(file, options, sheet.Header{
 		Wanted: `the column "sku" and one of "name", "unit_cost" and "aliases": rename yours`,
 		Matches: func(cells []string) bool {
@@ -60,6 +60,7 @@ func ReadCatalogue(file io.Reader, options sheet.Options) (*Catalogue, error) {
 	}
 	catalogue := &Catalogue{}
 	err = read(table, &catalogue.Summary, func(r *reading) error {
+		r.costs.books = currency
 		c := catalogueReading{reading: r}
 		err := r.bindAll([]binding{
 			{&c.sku, SKU, skuNames}, {&c.name, Name, productNames}, {&c.cost, UnitCost, unitCostNames},

@@ -19,7 +19,7 @@ Exported on Monday
 func TestCatalogue(t *testing.T) {
 	chinese := "商品编码,商品名称,成本价,别名,条码,别名数量,别名仓库" + catalogueFile[strings.Index(catalogueFile, "\n"):]
 	for _, content := range []string{catalogueFile, chinese} {
-		catalogue, err := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{})
+		catalogue, err := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{}, "CNY")
 		require.NoError(t, err)
 		require.Equal(t, []stockfile.Entry{
 			{Row: 2, SKU: "MUG", Name: "Tea mug", UnitCost: "12.5", Aliases: []string{"X01", "42:77", "0123456789012"}, AliasUnits: 1},
@@ -36,7 +36,7 @@ func TestCatalogueRefusals(t *testing.T) {
 		"is not a whole number": "sku,alias,alias_units\nMUG,BOX,0\n",
 		"no header recognised":  "sku,colour\nMUG,red\n",
 	} {
-		_, err := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{})
+		_, err := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{}, "CNY")
 		require.ErrorIs(t, err, sheet.ErrInvalid)
 		require.ErrorContains(t, err, cause)
 	}

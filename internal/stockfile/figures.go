@@ -49,7 +49,7 @@ type Figures struct {
 type FigureLine struct {
 	Row     int
 	SKU     string
-	Figures []Figure // those that are filled in, in a statement's order
+	Figures []Figure // one for each column, in a statement's order
 }
 
 // Figure is one number, exactly as written.
@@ -58,8 +58,8 @@ type Figure struct {
 	Value decimal.Decimal
 }
 
-// ReadFigures reads finance's figures per SKU. As in accounts, (5) is negative and a dash is 0. An empty cell gives no
-// figure, and a row of totals is skipped.
+// ReadFigures reads finance's figures per SKU. As in accounts, (5) is negative, and a dash or an empty cell
+// is 0. A row of totals, or one without any figure, is skipped.
 func ReadFigures(file io.Reader, options sheet.Options) (*Figures, error) {
 	fields := make([]string, len(figureColumns))
 	for i, column := range figureColumns {
@@ -92,23 +92,26 @@ func (f *Figures) read(r *reading) error {
 		return err
 	}
 	return r.eachSKU(skuColumn, func(row sheet.Row, sku string) (err error) {
-		line := FigureLine{Row: row.Number, SKU: sku}
+		line, filled := FigureLine{Row: row.Number, SKU: sku}, false
 		for i, column := range columns {
 			value := decimal.Zero
-			if cell := row.Cell(column); !isDash(cell) {
-				if isBlank(cell) {
-					continue
-				}
+			switch cell := row.Cell(column); {
+			case column == absent:
+				continue
+			case isDash(cell):
+				filled = true
+			case !isBlank(cell):
 				if value, err = r.table.Number(row, column); err != nil {
 					return err
 				}
+				filled = true
 			}
 			line.Figures = append(line.Figures, Figure{figureColumns[i].field, value})
 		}
-		if line.Figures == nil {
-			f.Skipped.BlankQuantity++
-		} else {
+		if filled {
 			f.Lines = append(f.Lines, line)
+		} else {
+			f.Skipped.BlankQuantity++
 		}
 		return nil
 	})

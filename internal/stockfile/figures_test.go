@@ -25,7 +25,7 @@ func TestFigures(t *testing.T) {
 		figures, err := stockfile.ReadFigures(strings.NewReader(content), sheet.Options{})
 		require.NoError(t, err)
 		require.Equal(t,
-			"[{3 MUG [{cost_of_sales 0} {adjusted_value -1200.5} {closing_quantity 7} {closing_value 12345678901234.5678}]} {4 PAN [{closing_value 0.1}]}]",
+			"[{3 MUG [{cost_of_sales 0} {adjusted_value -1200.5} {closing_quantity 7} {closing_value 12345678901234.5678}]} {4 PAN [{cost_of_sales 0} {adjusted_value 0} {closing_quantity 0} {closing_value 0.1}]}]",
 			fmt.Sprint(figures.Lines))
 		require.Equal(t, stockfile.Skipped{BlankQuantity: 1, Totals: 1}, figures.Skipped)
 	}

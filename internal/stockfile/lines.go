@@ -53,6 +53,12 @@ func (l *Lines) At(index int) Line {
 	}
 }
 
+// SwapQuantities exchanges those of two lines.
+func (l *Lines) SwapQuantities(i, j int) {
+	a, b := &l.blocks[i/blockLines].lines[i%blockLines], &l.blocks[j/blockLines].lines[j%blockLines]
+	a.quantity, b.quantity = b.quantity, a.quantity
+}
+
 // All yields the lines in the file's order. It may be ranged over more than once.
 func (l *Lines) All() iter.Seq[Line] {
 	return func(yield func(Line) bool) {

@@ -22,8 +22,6 @@ const (
 	MaxWarnings = 20
 	// MaxTextLength is the most characters in a code, a name or a warehouse.
 	MaxTextLength = 1000
-
-	costPlaces = 4
 )
 
 // Summary says what was read as what.
@@ -59,6 +57,7 @@ type reading struct {
 	table   *sheet.Table
 	header  header
 	summary *Summary
+	costs   costColumn
 }
 
 // read runs body on a table, and closes the table.
@@ -107,7 +106,7 @@ func (r *reading) use(field Field, column int) {
 	r.summary.Columns = append(r.summary.Columns, Column{field, r.table.Header.Cell(column), column + 1})
 }
 
-var totalsLabel = regexp.MustCompile(`^(?i:(?:grand |sub-? ?)?totals?|[合总總小共] *[计計])\s*[:：]?$`)
+var totalsLabel = regexp.MustCompile(`^(?i:(?:grand |sub-? ?)?totals?|gesamt|summe|[合总總小共] *[计計])\s*(?:[(（].*[)）])?[:：]?$`)
 
 // eachSKU visits the rows that have a SKU, and counts the others.
 func (r *reading) eachSKU(column int, visit func(row sheet.Row, sku string) error) error {
@@ -140,6 +139,11 @@ var (
 	shortenedCode = regexp.MustCompile(`^\d(?:[.,]\d+)?[eE]\+\d{2,3}$`)
 	formulaError  = regexp.MustCompile(`^#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)$`)
 )
+
+// Misreads says whether a SKU that is written as it is would be skipped or refused.
+func Misreads(sku string) bool {
+	return totalsLabel.MatchString(sku) || shortenedCode.MatchString(sku) || formulaError.MatchString(sku)
+}
 
 // checkCode refuses a code that a spreadsheet has destroyed.
 func (r *reading) checkCode(row sheet.Row, column int, code string) error {
@@ -174,27 +178,6 @@ func isBlank(cell string) bool {
 	return false
 }
 
-// unitCost returns a cost as a decimal string, or "" if the row has none.
-func (r *reading) unitCost(row sheet.Row, column int) (string, error) {
-	if isBlank(row.Cell(column)) {
-		return "", nil
-	}
-	cost, err := r.table.Number(row, column)
-	if err != nil {
-		return "", err
-	}
-	if cost.IsNegative() {
-		return "", r.table.Invalidf(row, column, "is a negative cost: correct it, or leave the cell empty")
-	}
-	if cost.Exponent() < -costPlaces {
-		if rounded := cost.Round(costPlaces); !rounded.Equal(cost) {
-			r.warn("row %d: the cost %s is rounded to %s", row.Number, cost, rounded)
-			cost = rounded
-		}
-	}
-	return cost.String(), nil
-}
-
 // MaxQuantity is the most units in a quantity, of either sign.
 const MaxQuantity = 1_000_000_000
 
@@ -209,7 +192,9 @@ func (r *reading) quantity(row sheet.Row, column int) (int32, error) {
 	if whole.Abs().GreaterThan(maxQuantity) {
 		return 0, r.table.Invalidf(row, column, "is beyond the limit of %d units: check that the column holds quantities", MaxQuantity)
 	}
-	if !whole.Equal(exact) {
+	if whole.IsNegative() {
+		r.warn("row %d: the quantity %s is negative, and counts as 0", row.Number, row.Cell(column))
+	} else if !whole.Equal(exact) {
 		r.warn("row %d: the quantity %s is rounded down to %s", row.Number, row.Cell(column), whole)
 	}
 	return int32(whole.IntPart()), nil

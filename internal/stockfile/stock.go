@@ -16,6 +16,8 @@ type StockOptions struct {
 	sheet.Options
 	Layout  string // one of Layouts, to accept no other
 	Columns StockColumns
+	// Currency is the ISO code of the books'. Costs that are marked as another's are left out.
+	Currency string
 	// ListBlanks keeps the lines whose quantity is blank, in Stock.Blanks.
 	ListBlanks bool
 }
@@ -32,6 +34,8 @@ type Stock struct {
 	Basis  warehouse.Basis
 	Lines  *Lines
 	Blanks *Lines
+	// Repeats maps the index of each line that repeats a stock to that of the line which has its quantity.
+	Repeats map[int]int
 }
 
 // ReadStock reads a stock file in any known layout, or by the columns that the user names.
@@ -49,11 +53,12 @@ func ReadStock(file io.Reader, options StockOptions) (*Stock, error) {
 	if err != nil {
 		return nil, err
 	}
-	stock := &Stock{Lines: &Lines{indexOf: map[string]uint32{}}, Blanks: &Lines{indexOf: map[string]uint32{}}}
+	stock := &Stock{Lines: &Lines{indexOf: map[string]uint32{}}, Blanks: &Lines{indexOf: map[string]uint32{}}, Repeats: map[int]int{}}
 	err = read(table, &stock.Summary, func(r *reading) error {
+		r.costs.books = options.Currency
 		layout, _ := recognise(r.header, options)
 		stock.Layout, stock.Basis = layout.name, layout.basis
-		s := stockReading{reading: r, lines: stock.Lines, firstRowOf: map[string]int32{}}
+		s := stockReading{reading: r, lines: stock.Lines, firstLineOf: map[string]int32{}, repeats: stock.Repeats}
 		if options.ListBlanks {
 			s.blanks = stock.Blanks
 		}
@@ -87,7 +92,8 @@ func (o StockOptions) wanted() string {
 type stockReading struct {
 	*reading
 	lines, blanks *Lines
-	firstRowOf    map[string]int32 // by FNSKU
+	firstLineOf   map[string]int32 // by FNSKU
+	repeats       map[int]int
 
 	sku, quantityColumn, warehouse, cost, recount, unavailable, fnsku, condition int
 	warehouseColumns                                                             []int
@@ -155,11 +161,12 @@ func (s *stockReading) repeatsFNSKU(row sheet.Row, sku string) bool {
 		return false
 	}
 	identity := fnsku + "\x00" + row.Cell(s.warehouse)
-	first, repeats := s.firstRowOf[identity]
+	first, repeats := s.firstLineOf[identity]
 	if repeats {
-		s.warn("row %d: %q shares the FNSKU %.40s with row %d, so their stock is counted once, there", row.Number, sku, fnsku, first)
+		s.repeats[s.lines.Len()] = int(first)
+		s.warn("row %d: %q shares the FNSKU %.40s with row %d, so their stock is counted once", row.Number, sku, fnsku, s.lines.At(int(first)).Row)
 	} else {
-		s.firstRowOf[identity] = int32(row.Number)
+		s.firstLineOf[identity] = int32(s.lines.Len())
 	}
 	return repeats
 }

@@ -29,7 +29,7 @@ var stockFiles = map[string]struct {
 	"plain": {
 		content: "warehouse,sku,quantity,unit_cost\nus,01234,\"1,200\",12.50\nsz,MUG,-3,\nsz,mug,4,0\nsz,,5,\nsz,PAN,,\n",
 		layout:  "plain", basis: warehouse.OnHand, lines: "2:us:01234:1200:12.5 3:sz:MUG:-3: 4:sz:mug:4:0",
-		skipped: stockfile.Skipped{BlankSKU: 1, BlankQuantity: 1},
+		skipped: stockfile.Skipped{BlankSKU: 1, BlankQuantity: 1}, warning: "row 3: the quantity -3 is negative",
 	},
 	"Chinese, with a title and totals": {
 		content: "十二月库存\n\n商品编码,仓库名称,库存数量（件）,成本价(元)\n杯子,深圳仓,７,￥3.5\n合计,,7,\n",
@@ -38,6 +38,18 @@ var stockFiles = map[string]struct {
 	"sellable": {
 		content: " Product_SKU ;AVAILABLE;Cost\nMUG;1.200;0,123456\n",
 		layout:  "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::MUG:1200:0.1235", warning: "rounded to 0.1235",
+	},
+	"a remark that names other units": {
+		content: "SKU,库存(在途),Qty (reserved),Qty (available)\nMUG,300,3,72\nTotal (1 item),300,3,72\n",
+		layout:  "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::MUG:72:", skipped: stockfile.Skipped{Totals: 1}, warning: "row of totals",
+	},
+	"costs in several currencies": {
+		content: "sku,qty,cost\nA,1,￥2\nB,1,$2.50\nC,1,3 EUR\nD,1,4元\nE,1,5美元\nF,1,CN¥6\n", options: stockfile.StockOptions{Currency: "CNY"},
+		layout: "plain", basis: warehouse.OnHand, lines: "2::A:1:2 3::B:1: 4::C:1: 5::D:1:4 6::E:1: 7::F:1:6", warning: "row 3: the cost is in $, but the books are in CNY",
+	},
+	"dollars of several kinds": {
+		content: "sku,qty,Cost (USD)\nA,1,$2\nB,1,US$3\nC,1,HK$4\n", options: stockfile.StockOptions{Currency: "USD"},
+		layout: "plain", basis: warehouse.OnHand, lines: "2::A:1:2 3::B:1:3 4::C:1:", warning: "in HK$",
 	},
 	"Amazon, manage inventory": {
 		content: "sku\tfnsku\tproduct-name\tafn-warehouse-quantity\tafn-fulfillable-quantity\nMUG\tX01\t\"Big mug\t9\t7\t\nMUG-B\tX01\tMug 4\"\t9\t7\t\nPAN\tX02\tPan\t3\t2\t\n",
@@ -66,7 +78,7 @@ var stockFiles = map[string]struct {
 	},
 	"WooCommerce": {
 		content: "\ufeffID,Type,SKU,In stock?,Stock\n1,variable,MUG,1,12\n2,variation,MUG-RED,1,parent\n3,simple,PAN,1,\n4,simple,LID,backorder,'-2\n",
-		layout:  "woocommerce", basis: warehouse.NetOfPicking, lines: "2::MUG:12: 5::LID:-2:", skipped: stockfile.Skipped{BlankQuantity: 2},
+		layout:  "woocommerce", basis: warehouse.NetOfPicking, lines: "2::MUG:12: 5::LID:-2:", skipped: stockfile.Skipped{BlankQuantity: 2}, warning: "negative",
 	},
 	"WooCommerce in Chinese": {
 		content: "ID,类型,SKU,有货？,库存,库存不足\n1,simple,MUG,1,12,2\n",
@@ -152,6 +164,8 @@ func TestStockRefusals(t *testing.T) {
 		"spans several lines":                               "sku,quantity\n\"A,1\nB\",2\n",
 		"longer than 1000 characters":                       "sku,quantity\n" + strings.Repeat("A", 1001) + ",1\n",
 		"beyond the limit of 1000000000":                    "sku,quantity\nA,6901234567892\n",
+		"row 2 has 5 cells, but the header has 4":           "sku,name,qty,note\nA,Plates, 12,40,\nB,Mug,3,\n",
+		"row 3 has 4 cells, but the header has 3":           "sku,quantity,unit_cost\nB,5,2.00\nA,1,200,\n",
 		"is a negative cost":                                "sku,quantity,cost\nA,1,-2\n",
 		"could both be the quantity":                        "sku,Qty (boxes),Qty (units)\nA,1,12\n",
 		`row 1 has "SKU, In stock?"`:                        "SKU,In stock?\nA,1\n",
@@ -178,7 +192,7 @@ func FuzzEveryFileIsReadOrRefused(f *testing.F) {
 	f.Add(figuresFile)
 	f.Fuzz(func(t *testing.T, content string) {
 		stock, stockErr := stockfile.ReadStock(strings.NewReader(content), stockfile.StockOptions{})
-		_, catalogueErr := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{})
+		_, catalogueErr := stockfile.ReadCatalogue(strings.NewReader(content), sheet.Options{}, "CNY")
 		_, figuresErr := stockfile.ReadFigures(strings.NewReader(content), sheet.Options{})
 		for _, err := range []error{stockErr, catalogueErr, figuresErr} {
 			require.True(t, err == nil || errors.Is(err, sheet.ErrInvalid) != errors.Is(err, sheet.ErrTooLarge), err)
