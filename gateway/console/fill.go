@@ -14,6 +14,7 @@ import (
 )
 
 // fill sets a request's fields from the inputs of the same names. Blank inputs set nothing, unless "clear" names them.
+// A message that it names is sent empty.
 func (v *visit) fill(request proto.Message, inputs url.Values) error {
 	message := request.ProtoReflect()
 	fields := message.Descriptor().Fields()
@@ -23,6 +24,10 @@ func (v *visit) fill(request proto.Message, inputs url.Values) error {
 			if err := v.fillRows(message.Mutable(target).List(), string(target.Name()), inputs); err != nil {
 				return err
 			}
+			continue
+		}
+		if target.Message() != nil && inputs.Get("clear") == string(target.Name()) {
+			message.Set(target, message.NewField(target))
 			continue
 		}
 		if inner := within(inputs, string(target.Name()), 0); len(inner) > 0 && target.Message() != nil && !target.IsMap() {

@@ -24,6 +24,8 @@ type form struct {
 	For             roles
 	Fields          []field
 	Primary, Danger bool
+	// Edits says that the call replaces something stored, of which only what the user changes may change.
+	Edits bool
 	// Upload sends a file along, and Eager sends the form whenever it changes.
 	Upload, Eager bool
 	// Next is where success leads, if not back to the same page. One that ends in "=" is given the answer's id.
@@ -118,6 +120,11 @@ func (v *visit) newNumber(prefix string) string {
 
 func checkbox(name string, label phrase, checked bool) field {
 	return field{Name: name, Type: "checkboxes", Options: []option{{Value: "true", Label: label, Checked: checked}}}
+}
+
+// removal offers to empty a field that a blank input would keep.
+func removal(name string, label phrase) field {
+	return field{Name: "clear", Type: "checkboxes", Options: []option{{Value: name, Label: label}}}
 }
 
 func choice(name string, label phrase, value string, options ...option) field {

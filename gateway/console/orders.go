@@ -74,7 +74,10 @@ func orderForms(r *pb.Reservation, warehouses []*pb.Warehouse) (forms []form) {
 	}
 	offer := func(when bool, label phrase, call string, offered roles, fields ...field) {
 		if when {
-			forms = append(forms, form{Label: label, Subject: r.GetId(), Call: call, For: offered, Fields: append(fields, hidden("id", r.GetId()))})
+			forms = append(forms, form{
+				Label: label, Subject: r.GetId(), Call: call, For: offered, Fields: append(fields, hidden("id", r.GetId())),
+				Edits: call == pb.ReservationService_AmendReservation_FullMethodName,
+			})
 		}
 	}
 	const all phrase = "Leave the lines empty for the whole order."

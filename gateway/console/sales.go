@@ -67,7 +67,7 @@ func barForm(buyer string, barred bool) form {
 
 // saleForm changes a sale or, given nil, adds one.
 func (v *visit) saleForm(s *pb.Sale) form {
-	f := form{Label: "Edit", Subject: s.GetId(), Submit: "Save", Call: pb.SaleService_PutSale_FullMethodName, Next: address("sale") + "?id=", Fields: []field{
+	f := form{Label: "Edit", Subject: s.GetId(), Submit: "Save", Call: pb.SaleService_PutSale_FullMethodName, Edits: s != nil, Next: address("sale") + "?id=", Fields: []field{
 		hidden("id", s.GetId()), hidden("sku", s.GetSku()), count("quantity", "Quantity", s.GetQuantity()).required(), count("per_buyer", "Per buyer", cmp.Or(s.GetPerBuyer(), 1)),
 		v.at(moment("start_time", "Opens"), s.GetStartTime()).required(), v.at(moment("end_time", "Closes"), s.GetEndTime()).required(),
 		checkbox("exclusive", "Keep its units from ordinary orders", s.GetExclusive()),

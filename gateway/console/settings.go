@@ -37,7 +37,7 @@ func channelForm(c *pb.Channel, warehouses []*pb.Warehouse) form {
 	for i, o := range sources.Options {
 		sources.Options[i].Checked = slices.Contains(c.GetWarehouses(), o.Value)
 	}
-	f := form{Label: "Edit", Subject: c.GetId(), Submit: "Save", Call: pb.CatalogService_PutChannel_FullMethodName, Fields: []field{hidden("id", c.GetId()), sources}}
+	f := form{Label: "Edit", Subject: c.GetId(), Submit: "Save", Call: pb.CatalogService_PutChannel_FullMethodName, Edits: c != nil, Fields: []field{hidden("id", c.GetId()), sources}}
 	if c == nil {
 		f.Label, f.Primary, f.Fields = "Add a channel", true, []field{input("id", "Code", "").required(), sources, hidden("new", "true")}
 	}

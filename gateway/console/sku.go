@@ -145,7 +145,7 @@ func levelForms(l *pb.Level) (forms []form) {
 	if l.GetFrozen() {
 		forms = []form{rebuildForm(l.GetSku(), l.GetWarehouse())}
 	}
-	return append(forms, form{Label: "Limits", Subject: l.GetWarehouse(), Submit: "Save", Call: pb.StockService_PutLevel_FullMethodName, Fields: []field{
+	return append(forms, form{Label: "Limits", Subject: l.GetWarehouse(), Submit: "Save", Call: pb.StockService_PutLevel_FullMethodName, Edits: true, Fields: []field{
 		hidden("sku", l.GetSku()), hidden("warehouse", l.GetWarehouse()),
 		count("safety_stock", "Safety stock", l.GetSafetyStock()).hint("Kept from sale."),
 		count("reorder_point", "Reorder point", l.GetReorderPoint()).hint("At or below this, it is running out."),
@@ -162,7 +162,7 @@ func revalueForm(code string) form {
 
 // skuForm changes a SKU or, given nil, adds one.
 func skuForm(sku *pb.Sku, warehouses []*pb.Warehouse) form {
-	f := form{Label: "Edit", Subject: sku.GetSku(), Submit: "Save", Call: pb.CatalogService_PutSku_FullMethodName, Fields: []field{
+	f := form{Label: "Edit", Subject: sku.GetSku(), Submit: "Save", Call: pb.CatalogService_PutSku_FullMethodName, Edits: sku != nil, Fields: []field{
 		hidden("sku", sku.GetSku()), input("name", "Name", sku.GetName()).half(), decimal("unit_cost", "Default unit cost", sku.GetUnitCost()),
 		rows("Aliases", sku.GetAliases(), func(a *pb.Alias) []field {
 			return []field{

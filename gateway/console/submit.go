@@ -27,7 +27,10 @@ func (v *visit) submit() {
 	request, answer := newMessage(method.Input()), newMessage(method.Output())
 	err := v.fill(request, v.r.PostForm)
 	if err == nil && v.r.PostForm.Has("new") {
-		err = v.refuseTaken(service, name, request)
+		err = v.refuseTaken(method, request)
+	}
+	if err == nil && v.r.PostForm.Has("shown") {
+		err = v.rebase(method, request)
 	}
 	if err == nil {
 		err = v.conn.Invoke(v.ctx, "/"+service+"/"+name, request, answer)
@@ -77,17 +80,25 @@ func named(message proto.Message) string {
 }
 
 // refuseTaken keeps a form that adds something from replacing what has that name, as its Put call would.
-func (v *visit) refuseTaken(service, put string, request proto.Message) error {
-	name, isPut := strings.CutPrefix(put, "Put")
-	method, known := findMethod(service, "Get"+name)
-	if !isPut || !known {
-		return nil
+func (v *visit) refuseTaken(put protoreflect.MethodDescriptor, request proto.Message) error {
+	if _, err := v.readStored(put); err == nil {
+		return v.invalidField(string(put.Input().Fields().Get(0).Name()), "%q exists already. Edit that one, or choose another code.", named(request))
 	}
-	lookup := newMessage(method.Input())
-	if v.fill(lookup, v.r.PostForm) != nil || v.conn.Invoke(v.ctx, "/"+service+"/Get"+name, lookup, newMessage(method.Output())) != nil {
-		return nil
+	return nil
+}
+
+// readStored reads the resource that the form names, and that its call would change and return.
+func (v *visit) readStored(change protoreflect.MethodDescriptor) (proto.Message, error) {
+	service, name := string(change.Parent().FullName()), "Get"+string(change.Output().Name())
+	method, known := findMethod(service, name)
+	if !known {
+		return nil, v.refusal(codes.NotFound, "There is no such page.")
 	}
-	return v.invalidField(string(method.Input().Fields().Get(0).Name()), "%q exists already. Edit that one, or choose another code.", named(request))
+	lookup, found := newMessage(method.Input()), newMessage(method.Output())
+	if err := v.fill(lookup, v.r.PostForm); err != nil {
+		return nil, err
+	}
+	return found, v.conn.Invoke(v.ctx, "/"+service+"/"+name, lookup, found)
 }
 
 func findMethod(service, name string) (protoreflect.MethodDescriptor, bool) {

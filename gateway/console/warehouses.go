@@ -1,8 +1,6 @@
 package console
 
 import (
-	"strconv"
-
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
@@ -45,7 +43,7 @@ func warehouseStatus(w *pb.Warehouse) cell {
 
 // warehouseForm changes a warehouse or, given nil, adds one.
 func warehouseForm(w *pb.Warehouse) form {
-	f := form{Label: "Edit", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName, Fields: []field{
+	f := form{Label: "Edit", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName, Edits: w != nil, Fields: []field{
 		hidden("id", w.GetId()), input("name", "Name", w.GetName()), choice("kind", "Kind", w.GetKind().String(), optionsOf(w.GetKind())...),
 		input("country", "Country", w.GetCountry()).half().hint("Two letters, such as CN."),
 		count("priority", "Priority", w.GetPriority()).hint("Orders go to the lowest first."),
@@ -62,31 +60,27 @@ func warehouseForm(w *pb.Warehouse) form {
 		input("webhook_secret", "Callback secret", "").hint("Leave it empty to keep the present one."), checkbox("paused", "Paused: sell nothing from it", w.GetPaused()),
 	)
 	if w.GetHasWebhookSecret() {
-		f.Fields = append(f.Fields, field{Name: "clear", Type: "checkboxes", Options: []option{{Value: "webhook_secret", Label: "Remove the callback secret"}}})
+		f.Fields = append(f.Fields, removal("webhook_secret", "Remove the callback secret"))
 	}
 	return f
 }
 
-// fetchForm sets where a warehouse's stock file comes from. The call replaces the other settings too, so they go along.
+// fetchForm sets where a warehouse's stock file comes from.
 func fetchForm(w *pb.Warehouse) form {
-	f := form{
-		Label: "File source", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName,
-		Note: "Give a URL or a folder to fetch its stock file from. With neither, fetching stops.",
-	}
-	for _, kept := range warehouseForm(w).Fields {
-		if kept.Type != "checkboxes" {
-			f.Fields = append(f.Fields, hidden(kept.Name, kept.Value))
-		}
-	}
 	source := w.GetSync()
 	link := input("sync.url", "URL", "")
 	if link.Example = source.GetUrl(); link.Example != "" {
 		link.Hint = "It may hold a secret, so enter it again in full."
 	}
-	f.Fields = append(f.Fields,
-		hidden("paused", strconv.FormatBool(w.GetPaused())), link, input("sync.folder", "Folder", source.GetFolder()).half(),
-		minutes("sync.interval", "Every (minutes)", source.GetInterval()),
-		checkbox("sync.complete", "Count what the file leaves out as 0", source.GetComplete()), checkbox("sync.create_skus", "Create unknown SKUs", source.GetCreateSkus()),
-	)
+	f := form{
+		Label: "File source", Subject: w.GetId(), Submit: "Save", Call: pb.CatalogService_PutWarehouse_FullMethodName, Edits: true,
+		Note: "Give a URL or a folder to fetch its stock file from.", Fields: []field{
+			hidden("id", w.GetId()), link, input("sync.folder", "Folder", source.GetFolder()).half(), minutes("sync.interval", "Every (minutes)", source.GetInterval()),
+			checkbox("sync.complete", "Count what the file leaves out as 0", source.GetComplete()), checkbox("sync.create_skus", "Create unknown SKUs", source.GetCreateSkus()),
+		},
+	}
+	if source != nil {
+		f.Fields = append(f.Fields, removal("sync", "Stop fetching"))
+	}
 	return f
 }
