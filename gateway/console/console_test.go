@@ -239,6 +239,29 @@ func TestACountShowsWhatItWouldChangeBeforeItDoes(t *testing.T) {
 	require.Regexp(t, `verdict bad.*signed out.*MUG`, c.post("/console/scan", scan).Body)
 }
 
+func TestANegativeNumberIsRefusedWhereItMeansNothing(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("sz", "MUG", 9)
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbounds", "CreateInbound", "id", "PO", "warehouse", "sz", "lines.sku", "MUG", "lines.quantity", "2")
+	servertest.Call(t, node.Reservations.CreateReservation, servertest.Order("SO", "MUG", 2))
+	const sku, order = "/console/sku?id=MUG", "/console/order?id=SO"
+	require.Regexp(t, `(?s)data-field="lines.quantity".*A count cannot be -3`, c.submit(sku, "ReportStock", "lines.quantity", "-3").Body)
+	for _, step := range [][]string{
+		{sku, "MoveStock", "quantity", "-1"}, {sku, "PutLevel", "safety_stock", "-1"}, {sku, "PutLevel", "reorder_point", "-1"},
+		{sku, "CreateInbound", "warehouse", "us", "lines.quantity", "-1"}, {sku, "RevalueStock", "unit_cost", "-1"},
+		{sku, "PutSku", "aliases.code", "box", "aliases.units", "-1"}, {"/console/inbound?id=PO", "ReceiveInbound", "lines.damaged", "-1"},
+		{order, "AmendReservation", "lines.quantity", "-1"}, {order, "ExtendReservation", "ttl", "-1"},
+		{order, "ShipReservation", "lines.sku", "MUG", "lines.quantity", "-1"}, {order, "ReleaseReservation", "lines.sku", "MUG", "lines.quantity", "-1"},
+		{"/console/warehouses", "PutWarehouse", "id", "de", "stale_after", "-1"},
+		{"/console/sales", "PutSale", "id", "S", "sku", "MUG", "quantity", "2", "per_buyer", "-1", "start_time", "2031-01-01T08:00", "end_time", "2031-01-02T08:00"},
+	} {
+		require.Equal(t, http.StatusBadRequest, c.submit(step[0], step[1], step[2:]...).Status, step)
+	}
+	require.Equal(t, 7, node.Sellable("MUG"))
+}
+
 // upload sends a file to the import page, with names and values in turn.
 func (c client) upload(content string, typed ...string) string {
 	return c.uploadTo("/console/import", content, append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))...)

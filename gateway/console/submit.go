@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ func (v *visit) submit() {
 	}
 	request, answer := newMessage(method.Input()), newMessage(method.Output())
 	err := v.fill(request, v.r.PostForm)
+	if report, is := request.(*pb.ReportStockRequest); is && err == nil {
+		err = v.refuseNegative(report)
+	}
 	if err == nil && v.r.PostForm.Has("new") {
 		err = v.refuseTaken(method, request)
 	}
@@ -77,6 +81,16 @@ func named(message proto.Message) string {
 		return m.GetSku()
 	}
 	return ""
+}
+
+// refuseNegative catches a slip that the API would read as 0, as it must for the feeds of other systems.
+func (v *visit) refuseNegative(report *pb.ReportStockRequest) error {
+	for _, l := range report.GetLines() {
+		if l.GetQuantity() < 0 {
+			return v.invalidField("lines.quantity", "A count cannot be %s. Enter how many there are, or use Adjust to book a loss.", strconv.Itoa(int(l.GetQuantity())))
+		}
+	}
+	return nil
 }
 
 // refuseTaken keeps a form that adds something from replacing what has that name, as its Put call would.
