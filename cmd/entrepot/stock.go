@@ -35,6 +35,11 @@ func (c stockCommand) Run(ctx context.Context, t terminal) error {
 		if err := printLevels(t, answer.GetStock()); err != nil {
 			return err
 		}
+		for _, stock := range answer.GetStock() {
+			if err := c.explainSetAside(ctx, t, stock); err != nil {
+				return err
+			}
+		}
 	}
 	if unknown := answer.GetUnknown(); len(unknown) > 0 {
 		return fmt.Errorf("these SKUs do not exist: %q", unknown)

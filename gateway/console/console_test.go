@@ -262,6 +262,29 @@ func TestANegativeNumberIsRefusedWhereItMeansNothing(t *testing.T) {
 	require.Equal(t, 7, node.Sellable("MUG"))
 }
 
+func TestAnExclusiveSaleIsNamedWhereItHidesStock(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	for _, sku := range []string{"MUG", "POT", "CUP"} {
+		node.Adjust("sz", sku, 5)
+	}
+	servertest.Call(t, node.Catalog.PutSku, &pb.PutSkuRequest{Sku: "PAIR", Components: []*pb.Line{{Sku: "POT", Quantity: 2}}})
+	c := signIn(t, node, servertest.AdminKey)
+	for sku, exclusive := range map[string]string{"MUG": "true", "PAIR": "true", "CUP": ""} {
+		c.submit("/console/sales", "PutSale", "id", "S-"+sku, "sku", sku, "quantity", "2", "exclusive", exclusive, "start_time", "2099-01-01T08:00", "end_time", "2099-01-02T08:00")
+	}
+	for page, says := range map[string]string{
+		"sku?id=MUG": `Kept for flash sales</dt><dd><span[^>]*>2<.*sale\?id=S-MUG`, "sku?id=POT": `Kept for flash sales</dt><dd><span[^>]*>4<.*a bundle that contains it`,
+		"sku?id=PAIR": `sale\?id=S-PAIR`, "stock?search=mug": "Kept for flash sales", "sales": `S-MUG</a> <span[^>]*>Exclusive<`, "sale?id=S-MUG": ">Exclusive<",
+	} {
+		require.Regexp(t, "(?s)"+says, c.get("/console/"+page).Body, page)
+	}
+	for _, page := range []string{"sku?id=CUP", "stock?search=cup", "sale?id=S-CUP"} {
+		require.NotRegexp(t, "Exclusive|Kept for", c.get("/console/"+page).Body, page)
+	}
+	require.Contains(t, signIn(t, node, node.NewKey(pb.Key_SCANNER, "sz")).get("/console/sku?id=MUG").Body, "Kept for flash sales")
+}
+
 // upload sends a file to the import page, with names and values in turn.
 func (c client) upload(content string, typed ...string) string {
 	return c.uploadTo("/console/import", content, append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))...)

@@ -10,7 +10,11 @@ import (
 func salesPage(v *visit) page {
 	found := get(v, v.sales().ListSales, &pb.ListSalesRequest{PageSize: pageSize, PageToken: v.query("page")})
 	t := tableOf(found.GetSales(), "No flash sales yet.", []phrase{"Flash sale", "State", "SKU", "Sold", "Opens", "Closes"}, func(s *pb.Sale) []cell {
-		return []cell{link("sale", s.GetId()), saleState(s), link("sku", s.GetSku()), share(s.GetSold(), s.GetQuantity()), v.when(s.GetStartTime()), v.when(s.GetEndTime())}
+		name := link("sale", s.GetId())
+		if s.GetExclusive() {
+			name.Marks = []cell{mark("Exclusive", notice)}
+		}
+		return []cell{name, saleState(s), link("sku", s.GetSku()), share(s.GetSold(), s.GetQuantity()), v.when(s.GetStartTime()), v.when(s.GetEndTime())}
 	})
 	p := page{Section: "sales", Title: v.say("Flash sales"), Poll: 2, Actions: []form{v.saleForm(nil)}, Blocks: []block{{Table: v.paged(t, found.GetNextPageToken())}}}
 	if barred := get(v, v.sales().ListBarredBuyers, &pb.ListBarredBuyersRequest{}).GetBuyers(); len(barred) > 0 {
@@ -45,6 +49,9 @@ func salePage(v *visit) page {
 				fact{"State", saleState(s)}, fact{"SKU", link("sku", s.GetSku())}, fact{"Opens", v.when(s.GetStartTime())}, fact{"Closes", v.when(s.GetEndTime())},
 			)},
 		},
+	}
+	if s.GetExclusive() {
+		p.Blocks[1].More, p.Blocks[1].Note = mark("Exclusive", notice), v.say("Until it closes, what remains is kept from ordinary orders.")
 	}
 	if buyers != nil {
 		t := tableOf(buyers.GetBuyers(), "No buyer stands out.", []phrase{"Buyer", "Refused", "Abandoned", "Units", ""}, func(b *pb.SaleBuyer) []cell {

@@ -20,10 +20,15 @@ func skuPage(v *visit) page {
 	sku := getIfAllowed(v, v.catalog().GetSku, &pb.GetSkuRequest{Sku: code})
 	p := page{Section: "stock", Title: code, Subtitle: stock.GetName(), Watch: watching(code), Actions: []form{skuForm(sku, warehouses)}}
 	figures := []fact{{"Sellable", sellable(stock.GetSellable())}, {"In transit", number(stock.GetInTransit())}}
+	if kept := setAside(stock); kept > 0 {
+		figures = slices.Insert(figures, 1, fact{"Kept for flash sales", number(kept)})
+	}
+	sales := v.exclusiveSales(stock)
 	if len(sku.GetComponents()) > 0 {
 		p.Badges, p.Blocks = []cell{mark("Bundle", notice)}, []block{{Figures: figures}, {Title: "Components", Table: tableOf(
 			sku.GetComponents(), "", []phrase{"SKU", "Quantity"}, func(l *pb.Line) []cell { return []cell{link("sku", l.GetSku()), number(l.GetQuantity())} },
 		)}}
+		p.Blocks = slices.Insert(p.Blocks, 1, sales...)
 		return p
 	}
 	var onHand int64
@@ -39,6 +44,7 @@ func skuPage(v *visit) page {
 				return slices.Concat([]cell{{Text: l.GetWarehouse(), Tone: strong, Marks: levelMarks(l)}}, stateCells(l), []cell{v.buttons(levelForms(l)...)})
 			})},
 	}
+	p.Blocks = slices.Insert(p.Blocks, 1, sales...)
 	if v.among(readers) {
 		p.Blocks = append(p.Blocks, v.skuHistory(stock, sku, value)...)
 	}
