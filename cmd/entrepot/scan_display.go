@@ -45,6 +45,11 @@ func (d *scanDisplay) Answered(scan *pb.ScanRequest, answer *pb.ScanResponse) er
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	_, err := fmt.Fprintln(d.out, line)
+	// A station dates its scans, and the service takes a dated loss of any size.
+	if onHand := answer.GetLevel().GetOnHand(); scan.GetAction() == pb.ScanRequest_OUT && onHand < 0 {
+		_, _ = fmt.Fprintf(d.err, "\awarning: booked %d × %s out, which leaves %d on hand: if that is a mistake, scan them in again\n",
+			answer.GetUnits(), printable(answer.GetSku()), onHand)
+	}
 	return err
 }
 

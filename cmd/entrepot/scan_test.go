@@ -61,6 +61,19 @@ LOOKUP 1 × MUG: 15 on hand, 15 available
 	require.Contains(t, complaints, "needs a reference")
 }
 
+func TestScanningOutMoreThanIsOnHandAppliesAndRings(t *testing.T) {
+	t.Parallel()
+	node, desk := newScanDesk(t)
+	node.Adjust("sz", "MUG", 1)
+	_, _, complaints := desk.scan(t, "MUG\n", "out")
+	require.Empty(t, complaints)
+	status, printed, complaints := desk.scan(t, "!100\nMUG\n!lookup\nMUG\n", "out")
+	require.Zero(t, status, "a script must not take it for a scan to repeat")
+	require.Contains(t, printed, "OUT 100 × MUG: -100 on hand")
+	require.Regexp(t, `^\awarning: booked 100 × MUG out, which leaves -100 on hand.*\n$`, complaints)
+	require.NoFileExists(t, desk.queue+".refused")
+}
+
 func TestScansMadeOfflineApplyOnceWithTheirOwnTimes(t *testing.T) {
 	t.Parallel()
 	node, desk := newScanDesk(t)
