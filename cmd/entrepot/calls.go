@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -72,11 +73,18 @@ func (c changing) apply(ctx context.Context, method, path string, request change
 	} else {
 		err = c.ask(ctx, method, path, nil, request, answer)
 	}
-	if _, is := errors.AsType[interruption](err); is {
-		return fmt.Errorf("%w\nthe change may or may not have been made: run the same command with --request-id %q, and it applies once", err, id)
+	if _, is := errors.AsType[interruption](err); !is {
+		return err
 	}
-	return err
+	doubt := "the change may or may not have been made: "
+	if refused, is := errors.AsType[*refusal](err); is && statesOutcome.MatchString(refused.Message) {
+		doubt = ""
+	}
+	return fmt.Errorf("%w\n%srun the same command with --request-id %q, and it applies once", err, doubt, id)
 }
+
+// statesOutcome finds the service's own word on whether a call applied, for which UNAVAILABLE has no field.
+var statesOutcome = regexp.MustCompile(`not applied|did not apply|may not have applied`)
 
 // change applies a change and prints its answer.
 func (c changing) change(ctx context.Context, t terminal, method, path string, request changeRequest, answer proto.Message) error {

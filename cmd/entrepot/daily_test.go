@@ -64,6 +64,22 @@ func TestAChangeWhoseAnswerIsLostCanBeRepeatedAsAdvised(t *testing.T) {
 	}
 }
 
+func TestTheServicesWordOnAnOutcomeIsNotContradicted(t *testing.T) {
+	t.Parallel()
+	for message, inDoubt := range map[string]bool{
+		"the database failed and the call was not applied": false, "the service is overloaded and did not apply the call": false, "the call was cut short": true,
+	} {
+		down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			_, _ = fmt.Fprintf(w, `{"error": {"reason": "UNAVAILABLE", "message": %q}}`, message)
+		}))
+		got := runAgainst(t, down.URL, "reserve", "SO-1", "MUG")
+		down.Close()
+		require.Contains(t, got.err, "--request-id")
+		require.Equal(t, inDoubt, strings.Contains(got.err, "may or may not"), got.err)
+	}
+}
+
 func TestAChangeThatNeverLeftIsNotInDoubt(t *testing.T) {
 	t.Parallel()
 	got := runAgainst(t, servertest.Start(t).URL(), "adjust", "MUG", "-w", "sz", "--by", "5", "--timeout", "0s")
