@@ -37,12 +37,12 @@ func (c reading) show(ctx context.Context, t terminal, path string, answer proto
 }
 
 // readPresent reads the resource that a PUT is about to replace, and leaves present empty if there is none.
-func (c reading) readPresent(ctx context.Context, path string, present proto.Message) error {
-	err := c.ask(ctx, http.MethodGet, path, nil, nil, present)
+func (c reading) readPresent(ctx context.Context, path string, present proto.Message) (missing bool, err error) {
+	err = c.ask(ctx, http.MethodGet, path, nil, nil, present)
 	if refused, is := errors.AsType[*refusal](err); is && refused.Reason == "NOT_FOUND" {
-		return nil
+		return true, nil
 	}
-	return err
+	return false, err
 }
 
 func (c client) print(t terminal, answer proto.Message) error {
@@ -92,6 +92,15 @@ func (c changing) change(ctx context.Context, t terminal, method, path string, r
 		return err
 	}
 	return c.print(t, answer)
+}
+
+// put replaces a resource, and says so if it was missing, since its name may have been mistyped.
+func (c changing) put(ctx context.Context, t terminal, path string, request changeRequest, answer proto.Message, missing bool, name string) error {
+	err := c.change(ctx, t, http.MethodPut, path, request, answer)
+	if err == nil && missing {
+		t.tell("created %s, which did not exist", name)
+	}
+	return err
 }
 
 // remove deletes a resource, and says so since the answer is empty.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
@@ -54,14 +55,17 @@ type setLevel struct {
 
 func (c setLevel) Run(ctx context.Context, t terminal) error {
 	level := &pb.Level{}
-	if err := c.readPresent(ctx, c.path(), level); err != nil {
+	missing, err := c.readPresent(ctx, c.path(), level)
+	if err != nil {
 		return err
 	}
-	return c.change(ctx, t, http.MethodPut, c.path(), &pb.PutLevelRequest{
+	// A level that was never stored reads as zeros.
+	missing = missing || level.GetVersion() == 0
+	return c.put(ctx, t, c.path(), &pb.PutLevelRequest{
 		SafetyStock:  given(c.SafetyStock, level.GetSafetyStock()),
 		ReorderPoint: given(c.ReorderPoint, level.GetReorderPoint()),
 		UnitCost:     given(c.UnitCost, level.GetUnitCost()),
-	}, level)
+	}, level, missing, fmt.Sprintf("the level of %q in %q", c.SKU, c.Warehouse))
 }
 
 type freezeLevel struct {

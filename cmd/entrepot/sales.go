@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
@@ -47,10 +48,11 @@ type setSale struct {
 
 func (c setSale) Run(ctx context.Context, t terminal) error {
 	sale := &pb.Sale{}
-	if err := c.readPresent(ctx, c.path(), sale); err != nil {
+	missing, err := c.readPresent(ctx, c.path(), sale)
+	if err != nil {
 		return err
 	}
-	return c.change(ctx, t, http.MethodPut, c.path(), &pb.PutSaleRequest{
+	return c.put(ctx, t, c.path(), &pb.PutSaleRequest{
 		Sku:      given(c.SKU, sale.GetSku()),
 		Quantity: given(c.Quantity, sale.GetQuantity()),
 		// The default is spelt out, or a repeat that reads it back would differ.
@@ -58,7 +60,7 @@ func (c setSale) Run(ctx context.Context, t terminal) error {
 		StartTime: cmp.Or(c.Start.stamp, sale.GetStartTime()),
 		EndTime:   cmp.Or(c.End.stamp, sale.GetEndTime()),
 		Exclusive: given(c.Exclusive, sale.GetExclusive()),
-	}, sale)
+	}, sale, missing, fmt.Sprintf("sale %q", c.ID))
 }
 
 type showSale struct {

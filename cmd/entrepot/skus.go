@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"net/http"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,7 +53,8 @@ type setSKU struct {
 
 func (c setSKU) Run(ctx context.Context, t terminal) error {
 	sku := &pb.Sku{}
-	if err := c.readPresent(ctx, c.path(), sku); err != nil {
+	missing, err := c.readPresent(ctx, c.path(), sku)
+	if err != nil {
 		return err
 	}
 	request := &pb.PutSkuRequest{
@@ -62,7 +63,7 @@ func (c setSKU) Run(ctx context.Context, t terminal) error {
 	if len(c.Component) > 0 {
 		request.Components = c.Component.messages()
 	}
-	return c.change(ctx, t, http.MethodPut, c.path(), request, sku)
+	return c.put(ctx, t, c.path(), request, sku, missing, fmt.Sprintf("SKU %q", c.SKU))
 }
 
 // aliases gives the same list when it is applied to its own result, so that a repeat has the same content.

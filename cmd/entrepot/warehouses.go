@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"net/http"
+	"fmt"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
@@ -55,10 +55,11 @@ type setWarehouse struct {
 
 func (c setWarehouse) Run(ctx context.Context, t terminal) error {
 	warehouse := &pb.Warehouse{}
-	if err := c.readPresent(ctx, c.path(), warehouse); err != nil {
+	missing, err := c.readPresent(ctx, c.path(), warehouse)
+	if err != nil {
 		return err
 	}
-	return c.change(ctx, t, http.MethodPut, c.path(), &pb.PutWarehouseRequest{
+	return c.put(ctx, t, c.path(), &pb.PutWarehouseRequest{
 		Name:          given(c.Name, warehouse.GetName()),
 		Kind:          c.Kind,
 		Priority:      given(c.Priority, warehouse.GetPriority()),
@@ -68,7 +69,7 @@ func (c setWarehouse) Run(ctx context.Context, t terminal) error {
 		MaxSellable:   given(c.MaxSellable, warehouse.GetMaxSellable()),
 		OversoldGrace: cmp.Or(c.OversoldGrace.duration, warehouse.GetOversoldGrace()),
 		WebhookSecret: c.WebhookSecret,
-	}, warehouse)
+	}, warehouse, missing, fmt.Sprintf("warehouse %q", c.ID))
 }
 
 type deleteWarehouse struct {
