@@ -48,5 +48,16 @@ type revokeKey struct {
 }
 
 func (c revokeKey) Run(ctx context.Context, t terminal) error {
-	return c.change(ctx, t, http.MethodDelete, "/v1/keys/"+segment(c.ID), &pb.RevokeKeyRequest{}, &pb.Key{})
+	// Afterwards the key may no longer be able to ask.
+	shop, revoked := &pb.Shop{}, &pb.Key{}
+	if err := c.ask(ctx, http.MethodGet, "/v1/shop", nil, nil, shop); err != nil {
+		return err
+	}
+	if err := c.change(ctx, t, http.MethodDelete, "/v1/keys/"+segment(c.ID), &pb.RevokeKeyRequest{}, revoked); err != nil {
+		return err
+	}
+	if revoked.GetId() == shop.GetCaller().GetId() {
+		t.tell("warning: you have revoked the key that you called with: use another from now on, or run `entrepot reset-admin-key` if no admin key is left")
+	}
+	return nil
 }
