@@ -27,11 +27,16 @@ func (c completionCommand) Run(t terminal) error {
 
 // completeLine prints completions and exits, if a shell is asking for them.
 func completeLine() {
-	if os.Getenv("COMP_LINE") == "" {
+	words := strings.Fields(os.Getenv("COMP_LINE"))
+	if len(words) == 0 {
 		return
 	}
 	parser := newParser()
 	eachCommand(parser.Model.Node, func(command *kong.Node) {
+		// A flag straight after a group's name is one of its list's, which the completer does not know.
+		if command.DefaultCmd != nil && len(words) > 2 && words[1] == command.Name && strings.HasPrefix(words[2], "-") {
+			command.Flags, command.Children = command.DefaultCmd.Flags, nil
+		}
 		for _, flag := range command.Flags {
 			if names := choices(flag.Target); names != nil {
 				flag.Enum = strings.Join(names, ",")
