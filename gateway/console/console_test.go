@@ -285,6 +285,18 @@ func TestAnExclusiveSaleIsNamedWhereItHidesStock(t *testing.T) {
 	require.Contains(t, signIn(t, node, node.NewKey(pb.Key_SCANNER, "sz")).get("/console/sku?id=MUG").Body, "Kept for flash sales")
 }
 
+func TestAWrongItemIsNotCalledAWrongQuantity(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	node.Adjust("sz", "POT", 1)
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbounds", "CreateInbound", "id", "PO", "warehouse", "sz", "lines.sku", "MUG", "lines.quantity", "2")
+	for code, headline := range map[string]string{"POT": "This item is not on the inbound.", "MUG": "The quantity is more than is open."} {
+		scan := url.Values{"request_id": {code}, "action": {"RECEIVE"}, "warehouse": {"sz"}, "reference": {"PO"}, "code": {code}, "quantity": {"3"}}
+		require.Contains(t, c.post("/console/scan", scan).Body, "<b>"+headline+"</b>")
+	}
+}
+
 // upload sends a file to the import page, with names and values in turn.
 func (c client) upload(content string, typed ...string) string {
 	return c.uploadTo("/console/import", content, append(typed, "as_of", time.Now().UTC().Format("2006-01-02T15:04"))...)

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"google.golang.org/grpc/status"
+
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
@@ -57,6 +59,10 @@ func (v *visit) scan() {
 		p := v.problemOf(v.err)
 		if p.Field == "reference" && request.GetReference() == "" {
 			p.Headline, p.Detail = "Enter the number of the order, inbound or count first.", ""
+		}
+		// Its reason is that of too large a quantity.
+		if isSentence(status.Convert(v.err).Message(), notOnInbound) {
+			p.Headline = "This item is not on the inbound."
 		}
 		write(v, p.status, "verdict", verdict{Problem: p, Code: request.GetCode()})
 		return

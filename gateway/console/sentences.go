@@ -2,8 +2,11 @@ package console
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
+
+const notOnInbound phrase = "inbound %s does not list %s: check the item and the reference"
 
 // sentences are those of the API that an operator meets daily. The API has no codes for them, so they are known by their words.
 var sentences = []phrase{
@@ -23,7 +26,7 @@ var sentences = []phrase{
 	"%s units went back to available",
 	"code %s is no SKU or alias in warehouse %s: add it to its SKU as an alias",
 	"inbound %s is bound for warehouse %s, not %s: check the reference",
-	"inbound %s does not list %s: check the item and the reference",
+	notOnInbound,
 	"there is no inbound %s: check the spelling, or create it first",
 	`row %s: no warehouse is named: pass --warehouse, or fill in a column "warehouse"`,
 	"report",
@@ -33,6 +36,11 @@ var sentences = []phrase{
 var sentencePatterns = each(sentences, func(p phrase) *regexp.Regexp {
 	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(string(p)), "%s", "(.+)") + "$")
 })
+
+// isSentence says whether what the API said is a certain one of the sentences.
+func isSentence(said string, sentence phrase) bool {
+	return sentencePatterns[slices.Index(sentences, sentence)].MatchString(said)
+}
 
 // retell translates what the API said if it is one of the sentences, and otherwise leaves it.
 func (l language) retell(said string) string {
