@@ -374,6 +374,16 @@ func TestAStatementsAmountsLineUpUnrounded(t *testing.T) {
 	require.Regexp(t, `(?s)>1\.2345</span><small>1 unit<.*>1,200\.0000</span><small>2 units<`, c.get("/console/month-end").Body)
 }
 
+func TestHeadlineMoneyIsRoundedToCents(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t).Warehouses()
+	servertest.Call(t, node.Inbounds.CreateInbound, &pb.CreateInboundRequest{Id: "PO", Warehouse: "sz", Lines: []*pb.PurchaseLine{{Sku: "MUG", Quantity: 1, UnitCost: "3814.6667"}}})
+	c := signIn(t, node, servertest.AdminKey)
+	c.submit("/console/inbound?id=PO", "ReceiveInbound")
+	require.Contains(t, c.get("/console/sku?id=MUG").Body, `title="3,814.6667">3,814.67 CNY<`)
+	require.Contains(t, c.get("/console/month-end").Body, `title="3,814.6667">3,814.67<`)
+}
+
 func TestAComparisonNamesATransferOnce(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t).Warehouses()

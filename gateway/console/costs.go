@@ -12,9 +12,8 @@ func (v *visit) currency() field {
 	return f
 }
 
-// inBooks is money with the currency of the books.
-func (v *visit) inBooks(amount string) cell {
-	c := money(amount)
+// inBooks adds the currency of the books to money.
+func (v *visit) inBooks(c cell) cell {
 	if c.Text != "" {
 		c.Text += " " + v.shop.GetCurrency()
 	}
@@ -35,7 +34,7 @@ func (v *visit) detailsAndCost(details []fact, cost *pb.WholeCost, kind, id stri
 		goods.Label = "Goods shipped"
 	}
 	// A purchase's details may name another currency.
-	figures := []fact{goods, {"Delivery", money(cost.GetDeliveryCost())}, {"Total", v.inBooks(cost.GetTotalCost())}}
+	figures := []fact{goods, {"Delivery", money(cost.GetDeliveryCost())}, {"Total", v.inBooks(money(cost.GetTotalCost()))}}
 	if units := cost.GetUncostedQuantity(); units > 0 {
 		figures = append(figures, fact{"Units without a cost", number(units).toned(warning, true)})
 	}

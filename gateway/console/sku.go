@@ -38,7 +38,7 @@ func skuPage(v *visit) page {
 	value := getIfAllowed(v, v.statements().GetValuation, &pb.GetValuationRequest{Sku: code}).GetTotal()
 	p.Actions = append(p.Actions, v.stockForms(stock, warehouses)...)
 	p.Blocks = []block{
-		{Figures: facts(append(figures, fact{"On hand", number(onHand)}, fact{"Value on our books", v.inBooks(value.GetValue()).over(v.units(value.GetQuantity()))})...)},
+		{Figures: facts(append(figures, fact{"On hand", number(onHand)}, fact{"Value on our books", v.inBooks(roundedMoney(value.GetValue())).over(v.units(value.GetQuantity()))})...)},
 		{Title: "By warehouse", Table: tableOf(stock.GetLevels(), "No warehouse has held it yet.", slices.Concat([]phrase{"Warehouse"}, stateLabels, []phrase{""}),
 			func(l *pb.Level) []cell {
 				return slices.Concat([]cell{{Text: l.GetWarehouse(), Tone: strong, Marks: levelMarks(l)}}, stateCells(l), []cell{v.buttons(levelForms(l)...)})

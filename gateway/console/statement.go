@@ -18,9 +18,10 @@ func statementPage(v *visit) page {
 	s := get(v, v.statements().GetStatement, &pb.GetStatementRequest{Month: month, Warehouse: place, PageSize: pageSize, PageToken: v.query("page")})
 	labels := []phrase{"SKU", "Opening", "Purchased", "Cost of sales", "Adjusted", "Transferred", "Closing"}
 	places := placesOf(append(s.GetLines(), s.GetTotal()))
-	amounts := func(l *pb.StatementLine) []cell {
+	aligned := func(value string) cell { return moneyTo(places, value) }
+	amounts := func(l *pb.StatementLine, show func(string) cell) []cell {
 		both := func(value string, units int32) cell {
-			return moneyTo(places, cmp.Or(value, "0")).over(v.units(units)).toned(faint, strings.Trim(value, "0.") == "")
+			return show(cmp.Or(value, "0")).over(v.units(units)).toned(faint, strings.Trim(value, "0.") == "")
 		}
 		return []cell{
 			both(l.GetOpeningValue(), l.GetOpeningQuantity()), both(l.GetPurchasedValue(), l.GetPurchasedQuantity()), both(l.GetCostOfSales(), l.GetSoldQuantity()),
@@ -33,7 +34,7 @@ func statementPage(v *visit) page {
 	}
 	if v.query("page") == "" {
 		var totals []fact
-		for i, amount := range amounts(s.GetTotal()) {
+		for i, amount := range amounts(s.GetTotal(), roundedMoney) {
 			totals = append(totals, fact{labels[i+1], amount})
 		}
 		p.Blocks = []block{{Figures: totals}, {Title: "Compare with finance", Form: &form{Path: address("compare"), Submit: "Compare", Upload: true, Fields: []field{
@@ -55,7 +56,7 @@ func statementPage(v *visit) page {
 			if l.GetUncostedQuantity() > 0 || l.GetUncostedSoldQuantity() > 0 {
 				name.Marks = []cell{mark("Units without a cost", warning)}
 			}
-			return append([]cell{name}, amounts(l)...)
+			return append([]cell{name}, amounts(l, aligned)...)
 		}), s.GetNextPageToken())})
 	return p
 }

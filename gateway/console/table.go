@@ -1,6 +1,7 @@
 package console
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ var tones = map[string]tone{
 type cell struct {
 	Label          phrase
 	Text, Detail   string
-	Link           string
+	Link, Tip      string
 	Tone           tone
 	Number, Badge  bool
 	Button, Unwrap bool
@@ -137,6 +138,23 @@ func moneyTo(places int, amount string) cell {
 		whole = whole[:i] + "," + whole[i:]
 	}
 	return cell{Text: whole + "." + fraction + strings.Repeat("0", max(0, places-len(fraction))), Number: true}
+}
+
+// roundedMoney is for a headline. The exact amount shows under the pointer.
+func roundedMoney(amount string) cell {
+	exact, valid := new(big.Rat).SetString(amount)
+	if !valid {
+		return money(amount)
+	}
+	rounded := exact.FloatString(2)
+	if rounded == "-0.00" {
+		rounded = "0.00"
+	}
+	c := money(rounded)
+	if whole := money(amount).Text; whole != c.Text {
+		c.Tip = whole
+	}
+	return c
 }
 
 func nameOf(value protoreflect.Enum) string {
