@@ -48,7 +48,7 @@ func (c caller) showStock(stock warehouse.Stock) *pb.Stock {
 	shown := &pb.Stock{Sku: string(stock.SKU), Sellable: units(stock.Sellable)}
 	if !c.anonymous() {
 		shown.Name, shown.InTransit, shown.NextArrivalTime = stock.Name, units(stock.InTransit), showTime(stock.NextArrival)
-		shown.Version, shown.Levels = stock.Version, each(stock.Levels, showLevel)
+		shown.Version, shown.Levels, shown.SetAside = stock.Version, each(stock.Levels, showLevel), units(stock.SetAside)
 	}
 	return shown
 }

@@ -18,9 +18,11 @@ type LevelStock struct {
 
 // Stock is what a storefront may promise of one SKU.
 type Stock struct {
-	SKU         Name
-	Name        string
-	Sellable    int64
+	SKU      Name
+	Name     string
+	Sellable int64
+	// SetAside is what the levels offer, but exclusive sales keep out of Sellable.
+	SetAside    int64
 	InTransit   int64
 	NextArrival Time
 	// Version rises whenever one of the levels behind these figures changes.
@@ -58,7 +60,9 @@ func (tx *Tx) stock(sku SKU, channel Channel, sale Name) Stock {
 			stock.NextArrival = sooner(stock.NextArrival, level.Arrivals[0].Time)
 		}
 	}
-	stock.Sellable = max(0, stock.Sellable-tx.setAside(sku, sale))
+	offered := max(0, stock.Sellable)
+	stock.SetAside = min(offered, tx.setAside(sku, sale))
+	stock.Sellable = offered - stock.SetAside
 	return stock
 }
 

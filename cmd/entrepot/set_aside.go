@@ -4,25 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
-// setAside is what a SKU's levels offer and the SKU does not. Only exclusive sales make that difference.
-func setAside(stock *pb.Stock) int64 {
-	var offered int64
-	for _, level := range stock.GetLevels() {
-		offered += int64(level.GetSellable()) - int64(level.GetShortfall())
-	}
-	return max(0, min(offered, math.MaxInt32)-int64(stock.GetSellable()))
-}
-
 // explainSetAside says why less of a SKU is sellable than its levels offer, if that is so.
 func (c reading) explainSetAside(ctx context.Context, t terminal, stock *pb.Stock) error {
-	kept := setAside(stock)
+	kept := int64(stock.GetSetAside())
 	// A bundle has no levels to tell by, and a caller without a key is shown none and may not ask.
 	if kept == 0 && len(stock.GetLevels()) > 0 || strings.TrimSpace(c.Key) == "" {
 		return nil

@@ -1,26 +1,16 @@
 package console
 
 import (
-	"math"
 	"slices"
 
 	pb "github.com/entrepot-inventory/entrepot/api/entrepot/v1"
 )
 
-// setAside is what a SKU's levels offer and the SKU does not. Only exclusive sales make that difference.
-func setAside(stock *pb.Stock) int64 {
-	var offered int64
-	for _, level := range stock.GetLevels() {
-		offered += int64(level.GetSellable()) - int64(level.GetShortfall())
-	}
-	return max(0, min(offered, math.MaxInt32)-int64(stock.GetSellable()))
-}
-
 // exclusiveSales explains why less of a SKU is sellable than its warehouses hold, if that is so.
 func (v *visit) exclusiveSales(stock *pb.Stock) []block {
 	found := getIfAllowed(v, v.sales().ListSales, &pb.ListSalesRequest{Sku: stock.GetSku(), HideEnded: true, PageSize: 1000})
 	sales := slices.DeleteFunc(found.GetSales(), func(s *pb.Sale) bool { return !s.GetExclusive() || s.GetRemaining() == 0 })
-	if len(sales) == 0 && setAside(stock) == 0 {
+	if len(sales) == 0 && stock.GetSetAside() == 0 {
 		return nil
 	}
 	b := block{Title: "Exclusive flash sales", Note: v.say("Until it closes, an exclusive sale of this SKU, or of a bundle that contains it, keeps what remains from ordinary orders.")}

@@ -20,7 +20,7 @@ func skuPage(v *visit) page {
 	sku := getIfAllowed(v, v.catalog().GetSku, &pb.GetSkuRequest{Sku: code})
 	p := page{Section: "stock", Title: code, Subtitle: stock.GetName(), Watch: watching(code), Actions: []form{skuForm(sku, warehouses)}}
 	figures := []fact{{"Sellable", sellable(stock.GetSellable())}, {"In transit", number(stock.GetInTransit())}}
-	if kept := setAside(stock); kept > 0 {
+	if kept := stock.GetSetAside(); kept > 0 {
 		figures = slices.Insert(figures, 1, fact{"Kept for flash sales", number(kept)})
 	}
 	sales := v.exclusiveSales(stock)

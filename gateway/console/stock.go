@@ -82,7 +82,7 @@ func (v *visit) stockTable(stock []*pb.Stock, warehouses []*pb.Warehouse, only s
 				}
 			}
 		}
-		if setAside(s) > 0 {
+		if s.GetSetAside() > 0 {
 			name.Marks = append(name.Marks, mark("Kept for flash sales", notice))
 		}
 		return append([]cell{name, sellable(s.GetSellable()), number(promised), number(s.GetInTransit())}, columns...)

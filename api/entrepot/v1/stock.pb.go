@@ -103,7 +103,9 @@ type Stock struct {
 	// Its levels, by warehouse priority. A bundle has none.
 	Levels []*Level `protobuf:"bytes,6,rep,name=levels,proto3" json:"levels,omitempty"`
 	// The SKU's name.
-	Name          string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
+	Name string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
+	// What its levels offer, but exclusive flash sales keep out of `sellable`. A bundle has none of its own.
+	SetAside      int32 `protobuf:"varint,8,opt,name=set_aside,json=setAside,proto3" json:"set_aside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -185,6 +187,13 @@ func (x *Stock) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *Stock) GetSetAside() int32 {
+	if x != nil {
+		return x.SetAside
+	}
+	return 0
 }
 
 // One SKU in one warehouse. A sum too large for its field is shown as the field's maximum.
@@ -1212,7 +1221,7 @@ var File_entrepot_v1_stock_proto protoreflect.FileDescriptor
 
 const file_entrepot_v1_stock_proto_rawDesc = "" +
 	"\n" +
-	"\x17entrepot/v1/stock.proto\x12\ventrepot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf6\x01\n" +
+	"\x17entrepot/v1/stock.proto\x12\ventrepot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x02\n" +
 	"\x05Stock\x12\x10\n" +
 	"\x03sku\x18\x01 \x01(\tR\x03sku\x12\x1a\n" +
 	"\bsellable\x18\x02 \x01(\x05R\bsellable\x12\x1d\n" +
@@ -1221,7 +1230,8 @@ const file_entrepot_v1_stock_proto_rawDesc = "" +
 	"\x11next_arrival_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x0fnextArrivalTime\x12\x18\n" +
 	"\aversion\x18\x05 \x01(\x03R\aversion\x12*\n" +
 	"\x06levels\x18\x06 \x03(\v2\x12.entrepot.v1.LevelR\x06levels\x12\x12\n" +
-	"\x04name\x18\a \x01(\tR\x04name\"\xa3\x05\n" +
+	"\x04name\x18\a \x01(\tR\x04name\x12\x1b\n" +
+	"\tset_aside\x18\b \x01(\x05R\bsetAside\"\xa3\x05\n" +
 	"\x05Level\x12\x1c\n" +
 	"\twarehouse\x18\x01 \x01(\tR\twarehouse\x12\x10\n" +
 	"\x03sku\x18\x02 \x01(\tR\x03sku\x12\x1d\n" +
