@@ -38,7 +38,7 @@ func (s *Server) addFiles(imports *turnstile) {
 }
 
 func (s *Server) importer() importer.Importer {
-	return importer.Importer{Reporter: s.reporter(), TimeZone: s.shop.TimeZone, Currency: string(s.shop.Currency)}
+	return importer.Importer{Reporter: s.reporter(), TimeZone: s.shop.TimeZone, Currency: s.shop.Currency}
 }
 
 func (s fileService) ImportFile(stream pb.FileService_ImportFileServer) error {
