@@ -17,7 +17,7 @@ var usableAdminKey = regexp.MustCompile(`^[!-~]{16,}$`)
 func issueRootKey(ctx context.Context, ledger *committer.Committer, secret string, replace bool) (stands bool, err error) {
 	key := warehouse.Key{ID: rootKeyID, Name: rootKeyID, Role: warehouse.Admin, SecretHash: hashSecret(secret)}
 	stored, err := committer.Submit(ctx, ledger, warehouse.Envelope{}, warehouse.IssueKey{Key: key, Replace: replace})
-	return stored.SecretHash == key.SecretHash, err
+	return stored.SecretHash == key.SecretHash && stored.RevokeTime == 0, err
 }
 
 func (s *Server) ensureAdminKey(ctx context.Context) error {
@@ -35,6 +35,9 @@ func (s *Server) ensureAdminKey(ctx context.Context) error {
 	stands, err := issueRootKey(ctx, s.committer, secret, given)
 	if stands {
 		s.adminKey = secret
+	} else if given && err == nil {
+		// Refusing to start would let a rolling restart take the shop down.
+		s.log.Warn("the key in --admin-key or ENTREPOT_ADMIN_KEY was revoked or replaced, and stays refused: give the current key, a new one, or none")
 	}
 	return err
 }
@@ -42,7 +45,7 @@ func (s *Server) ensureAdminKey(ctx context.Context) error {
 // FirstStart says whether this start was the database's first.
 func (s *Server) FirstStart() bool { return s.firstStart }
 
-// AdminKey returns the admin key if this start made it or was given it. Otherwise only its hash is known.
+// AdminKey returns the admin key if this start made it or was given one that works. Otherwise only its hash is known.
 func (s *Server) AdminKey() string { return s.adminKey }
 
 // ResetAdminKey replaces a lost admin key, and returns the new one. Nodes may be serving meanwhile.

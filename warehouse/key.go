@@ -29,6 +29,17 @@ type Key struct {
 // Address implements Row.
 func (k Key) Address() Address { return Address{keys, k.ID.Key()} }
 
+// tombstone is the row that says that the key's secret is dead. It has no role, which keeps it out of lists.
+func (k Key) tombstone() Key { return Key{ID: ID("dead " + k.SecretHash)} }
+
+// bury keeps a key's secret from being issued again, whatever becomes of the key's own row.
+func (tx *Tx) bury(key Key) {
+	if tombstone, found := get(tx, key.tombstone()); !found {
+		tombstone.CreateTime, tombstone.RevokeTime = tx.now, tx.now
+		tx.put(tombstone)
+	}
+}
+
 // GetKey is the query for one key, revoked or not.
 type GetKey struct{ ID ID }
 
@@ -44,7 +55,8 @@ func (q GetKey) Answer(tx *Tx) (Key, error) {
 	return key, nil
 }
 
-// IssueKey stores a key. One that has the same id already is kept, unless Replace is set.
+// IssueKey stores a key. One that has the same id already is kept, unless Replace is set and the secret has
+// never been revoked or replaced.
 type IssueKey struct {
 	Key     Key
 	Replace bool
@@ -67,8 +79,13 @@ func (c IssueKey) Decide(tx *Tx) error {
 		return Refuse(Invalid, "warehouse confines only SCANNER keys: leave it out for role %s", key.Role)
 	}
 	earlier, found := get(tx, key)
-	if !found || c.Replace && (earlier.SecretHash != key.SecretHash || earlier.RevokeTime != 0) {
+	if !found {
 		tx.put(key)
+	} else if c.Replace && earlier.SecretHash != key.SecretHash {
+		if _, dead := get(tx, key.tombstone()); !dead {
+			tx.bury(earlier)
+			tx.put(key)
+		}
 	}
 	return nil
 }
@@ -85,6 +102,7 @@ func (c RevokeKey) Decide(tx *Tx) error {
 	if err == nil && key.RevokeTime == 0 {
 		key.RevokeTime = tx.now
 		tx.put(key)
+		tx.bury(key)
 	}
 	return err
 }

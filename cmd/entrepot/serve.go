@@ -70,6 +70,8 @@ func (c *serveCommand) greeting(node *server.Server, example string) string {
 		lines = append(lines, "  Admin key  "+key+"  (shown only now: keep it)")
 	} else if c.AdminKey == "" {
 		lines = append(lines, "  Admin key  as shown at the first start; `entrepot reset-admin-key` makes a new one")
+	} else if node.AdminKey() == "" {
+		lines = append(lines, "  Admin key  the one given was revoked or replaced, and does not work")
 	}
 	return strings.Join(append(lines, "", `  curl -H "Authorization: Bearer `+key+`" `+node.URL()+example, "", ""), "\n")
 }

@@ -75,7 +75,8 @@ func (r *Reader) SKUsAt(ctx context.Context, keys []string) (skus []warehouse.SK
 
 // Keys lists the keys of one role, or of all.
 func (r *Reader) Keys(ctx context.Context, role warehouse.Role, withRevoked bool, page Page) (Listing[warehouse.Key], error) {
-	query := r.client.APIKey.Query().Where(equal(apikey.FieldRole, role))
+	// A row without a role is the tombstone of a secret, and its id must not be shown.
+	query := r.client.APIKey.Query().Where(equal(apikey.FieldRole, role), apikey.RoleNEQ(""))
 	if !withRevoked {
 		query.Where(apikey.RevokeTime(0))
 	}
