@@ -142,7 +142,7 @@ func (o *order) take(wanted []Line, oversell bool) error {
 	supplies := o.supplies(wanted, channel)
 	short := shortages(supplies, func(s supply) int64 { return s.sellable })
 	if len(short) > 0 && !oversell {
-		return refuseShortages(short, "sellable", "order fewer, or wait for more")
+		return refuseShortages(short, "sellable", adviseOnShortage(supplies))
 	}
 
 	var single, fallback Name

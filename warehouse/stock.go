@@ -35,12 +35,18 @@ func (tx *Tx) levelStock(place Place) LevelStock {
 	home, _ := get(tx, Warehouse{ID: place.Warehouse})
 	stock := LevelStock{Level: tx.level(place), Stale: home.Stale(tx.now), home: home}
 	if !home.Paused && !stock.Stale && !stock.Frozen {
-		stock.Sellable = max(0, stock.Available-stock.SafetyStock)
-		if home.MaxSellable > 0 {
-			stock.Sellable = min(stock.Sellable, home.MaxSellable)
-		}
+		stock.Sellable = stock.spare()
 	}
 	return stock
+}
+
+// spare is what the level sells while nothing stops it.
+func (l *LevelStock) spare() int64 {
+	units := max(0, l.Available-l.SafetyStock)
+	if l.home.MaxSellable > 0 {
+		return min(units, l.home.MaxSellable)
+	}
+	return units
 }
 
 // stock is the sellable rule, which reading and reserving share. sale names the flash sale that is asking, if any.

@@ -19,6 +19,7 @@ func init() {
 	query("stock", warehouse.GetStock{}, tellStock)
 	command("level", warehouse.PutLevel{}, tellLevel)
 	command("adjust", warehouse.Adjust{}, tellLevel)
+	command("freeze", warehouse.Freeze{}, tellLevel)
 	command("move", warehouse.Move{}, tellLevel)
 
 	query("order", warehouse.GetReservation{}, tellReservation)
