@@ -79,6 +79,9 @@ func (c PutSale) Decide(tx *Tx) error {
 	if err := cmp.Or(c.ID.Check("id"), checkQuantity("quantity", c.Quantity, 1), checkQuantity("per_buyer", c.PerBuyer, 0)); err != nil {
 		return err
 	}
+	if _, found := get(tx, Sale{ID: c.ID}); found && 0 < c.EndTime && c.EndTime <= min(c.StartTime, tx.now) {
+		return Refuse(Invalid, "end_time must come after start_time: to stop a sale that has not opened, put both in the past")
+	}
 	if c.StartTime <= 0 || c.EndTime <= c.StartTime {
 		return Refuse(Invalid, "start_time and end_time are required, and the end must come after the start")
 	}
