@@ -112,6 +112,20 @@ func TestCallbacksTakeAnInboundFromShipmentToShelf(t *testing.T) {
 	us.Verify()
 }
 
+func TestASenderCanFollowTheAdviceOnAnExcess(t *testing.T) {
+	t.Parallel()
+	us := newCallbackSender(t)
+	us.send("", "m1", "inbound.shipped", `{"id": "PO-1", "lines": [{"sku": "MUG", "quantity": 3}]}`)
+	refusal := us.send("QUANTITY_EXCEEDED", "m2", "inbound.confirmed", `{"id": "PO-1", "version": 1, "lines": [{"sku": "MUG", "quantity": 5}]}`)
+	require.NotContains(t, refusal, "allow_excess")
+	require.Contains(t, refusal, "inbound.shipped")
+
+	us.send("", "m2", "inbound.confirmed", `{"id": "PO-1", "version": 1}`)
+	us.send("", "m3", "inbound.shipped", `{"id": "PO-1b", "lines": [{"sku": "MUG", "quantity": 2}]}`)
+	us.send("", "m4", "inbound.confirmed", `{"id": "PO-1b", "version": 1}`)
+	require.Equal(t, 5, us.Sellable("MUG"))
+}
+
 func TestCallbacksNeedAFreshSignatureAndAReadableBody(t *testing.T) {
 	t.Parallel()
 	us := newCallbackSender(t)

@@ -60,7 +60,12 @@ func (c Receive) Decide(tx *Tx) error {
 		}
 		line, broken := &inbound.Lines[i], damaged.of(arrival.SKU)
 		if all := arrival.Quantity + broken; all > line.Owed() && !c.AllowExcess {
-			return Refuse(QuantityExceeded, "lines bring %d of %q, but inbound %q owes %d: count again, or set allow_excess", all, line.SKU, inbound.ID, line.Owed())
+			advice := "set allow_excess"
+			if tx.envelope.Caller.Outsider {
+				// A callback has no such field.
+				advice = "confirm what is owed, and send the rest under a new id with inbound.shipped and inbound.confirmed"
+			}
+			return Refuse(QuantityExceeded, "lines bring %d of %q, but inbound %q owes %d: count again, or %s", all, line.SKU, inbound.ID, line.Owed(), advice)
 		}
 		tx.unload(inbound, *line, Available, arrival.Quantity, occurred)
 		line.Received += arrival.Quantity
