@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -28,6 +29,10 @@ type kafkaConfig struct {
 
 // kafkaOptions returns what every Kafka client of the node has in common.
 func (c kafkaConfig) kafkaOptions() ([]kgo.Opt, error) {
+	// The client would take a URL for a host's name, and log it with any password that it holds.
+	if slices.ContainsFunc(c.Kafka, func(broker string) bool { return strings.ContainsAny(broker, "/@") }) {
+		return nil, errors.New("--kafka must give each broker as host:port, with no scheme, user or path")
+	}
 	// Closing a client would wait for a last push of its metrics.
 	options := []kgo.Opt{kgo.SeedBrokers(c.Kafka...), kgo.ClientID("entrepot"), kgo.DisableClientMetrics()}
 	if err := kgo.ValidateOpts(options...); err != nil {

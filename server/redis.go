@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,10 +41,10 @@ func (s *Server) addRedis(ctx context.Context) (err error) {
 	if s.config.Redis == "" {
 		return nil
 	}
-	if s.config.RedisTimeout < 0 {
+	if s.config.RedisTimeout <= 0 {
 		return fmt.Errorf("--redis-timeout is %v: use a time such as %v", s.config.RedisTimeout, defaultRedisTimeout)
 	}
-	if s.redis, err = rediscache.Open(s.config.Redis, s.shop.Ledger, cmp.Or(s.config.RedisTimeout, defaultRedisTimeout), s.log); err != nil {
+	if s.redis, err = rediscache.Open(s.config.Redis, s.shop.Ledger, s.config.RedisTimeout, s.log); err != nil {
 		return fmt.Errorf("--redis cannot be used: %w", err)
 	}
 	s.onClose(s.redis.Close)

@@ -207,3 +207,11 @@ func TestBadRedisSettingsAreNamedWithoutThePassword(t *testing.T) {
 		require.NotContains(t, err.Error(), "s3cret")
 	}
 }
+
+func TestARedisTimeoutOfZeroIsRefused(t *testing.T) {
+	t.Parallel()
+	config := servertest.Start(t, redisMini(t).configure).Config
+	config.RedisTimeout = 0
+	_, err := server.Start(t.Context(), config)
+	require.ErrorContains(t, err, "--redis-timeout is 0s")
+}

@@ -97,10 +97,12 @@ func TestDamageIsReported(t *testing.T) {
 	requireDatabaseCommand(t, 1, "mistyped.db", "backup", "--db", in("mistyped.db"), in("backup.db"))
 	whole, err := os.ReadFile(node.Config.DB)
 	require.NoError(t, err)
-	for _, content := range [][]byte{nil, []byte("sku,quantity\n"), whole[:len(whole)/2]} {
+	for cause, content := range map[string][]byte{
+		"the database holds no shop": nil, "FILE is not a SQLite database": []byte("sku,quantity\n"), "FILE is damaged or cut short": whole[:len(whole)/2],
+	} {
 		file := in("damaged.db")
 		require.NoError(t, os.WriteFile(file, content, 0o600))
-		requireDatabaseCommand(t, 1, "cannot open the source", "restore", "--db", in("restored.db"), file)
+		requireDatabaseCommand(t, 1, "cannot open the source: "+strings.Replace(cause, "FILE", file, 1), "restore", "--db", in("restored.db"), file)
 	}
 
 	db, err := sql.Open("sqlite", node.Config.DB)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -81,6 +82,8 @@ func TestAFailedStartGetsOnePlainSentence(t *testing.T) {
 	db := filepath.Join(folder, "entrepot.db")
 	_, stop := serveUntilGreeted(t, db)
 	stop()
+	csv := filepath.Join(folder, "stock.csv")
+	require.NoError(t, os.WriteFile(csv, []byte("sku,quantity\nMUG,1\n"), 0o600))
 
 	for flag, said := range map[string]string{
 		"--grpc-addr=" + busy.Addr().String():        "is in use",
@@ -92,6 +95,8 @@ func TestAFailedStartGetsOnePlainSentence(t *testing.T) {
 		"--tls-cert=absent.pem":                      "--tls-key",
 		"--shop-url=https://shop.example":            "--shop-secret",
 		"--db=" + filepath.Join(folder, "no", "way"): "cannot open the database",
+		"--db=" + csv:                                "is not a SQLite database",
+		"--kafka=kafka://127.0.0.1:1":                "no scheme",
 	} {
 		var complaint strings.Builder
 		arguments := []string{"serve", "--db", db, "--http-addr", "127.0.0.1:0", "--grpc-addr", "127.0.0.1:0", flag}

@@ -1,13 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
+	mysqldriver "github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
 
 	"github.com/entrepot-inventory/entrepot/ent/migrations"
@@ -45,13 +49,13 @@ func (m migration) run(ctx context.Context, create bool) error {
 
 	stored, err := m.format(ctx)
 	if stored == 0 && !create {
-		return errors.Join(errNoShop, err)
+		return cmp.Or(err, errNoShop)
 	}
 	if stored < known {
 		failure := m.up(ctx, provider)
 		// Without a lock, the loser of a race fails and then finds the work done.
 		if stored, err = m.format(ctx); stored < known {
-			return fmt.Errorf("migrate: %w", errors.Join(failure, err))
+			return fmt.Errorf("migrate: %w", cmp.Or(err, failure))
 		}
 	}
 	if stored > known {
@@ -63,7 +67,23 @@ func (m migration) run(ctx context.Context, create bool) error {
 // format reads goose's table itself, because goose would create it, and outside the lock.
 func (m migration) format(ctx context.Context) (version int64, err error) {
 	err = m.db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+goose.DefaultTablename).Scan(&version)
+	if lacksTable(err) {
+		return 0, nil
+	}
 	return version, err
+}
+
+// lacksTable tells a database that is empty from one that cannot be read.
+func lacksTable(err error) bool {
+	const postgresCode, mysqlCode = "42P01", 1146
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return cause.Code == postgresCode
+	}
+	if cause, ok := errors.AsType[*mysqldriver.MySQLError](err); ok {
+		return cause.Number == mysqlCode
+	}
+	// SQLite has no code for it.
+	return err != nil && strings.Contains(err.Error(), "no such table")
 }
 
 func (m migration) up(ctx context.Context, provider *goose.Provider) error {

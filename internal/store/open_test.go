@@ -21,6 +21,9 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	testservers.OnEveryDatabase(t, func(t *testing.T, location string) {
 		_, err := store.OpenExisting(t.Context(), location)
 		require.Error(t, err, "an empty database is no shop")
+		if strings.Contains(location, "://") {
+			require.EqualError(t, err, "the database holds no shop: check its name")
+		}
 
 		var nodes errgroup.Group
 		for range 4 {

@@ -18,7 +18,11 @@ import (
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
 
-const sqliteReaders = 8
+const (
+	sqliteReaders = 8
+	// primaryCode masks an error's code down to its kind.
+	primaryCode = 0xff
+)
 
 // SQLiteWriterDSN holds the settings of the one connection that writes: every commit reaches the disk.
 func SQLiteWriterDSN(path string) string {
@@ -66,9 +70,22 @@ func openSQLite(ctx context.Context, path string, create bool) (_ *sqliteEngine,
 	e.readers.SetMaxOpenConns(sqliteReaders)
 	e.readers.SetMaxIdleConns(sqliteReaders)
 	if err := (migration{e.writer, goose.DialectSQLite3, "sqlite", nil}).run(ctx, create); err != nil {
-		return nil, errors.Join(err, e.close())
+		return nil, errors.Join(explainFile(path, err), e.close())
 	}
 	return e, nil
+}
+
+// explainFile puts into plain words why a file cannot be opened, if its content is the cause.
+func explainFile(path string, err error) error {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch cause.Code() & primaryCode {
+		case sqlitecode.SQLITE_NOTADB:
+			return fmt.Errorf("%s is not a SQLite database: check its name", path)
+		case sqlitecode.SQLITE_CORRUPT:
+			return fmt.Errorf("%s is damaged or cut short: use a whole copy, or another backup", path)
+		}
+	}
+	return err
 }
 
 func (e *sqliteEngine) pools() (readers, writers *sql.DB) { return e.readers, e.writer }
@@ -95,7 +112,6 @@ func classifySQLite(err error) error {
 	if !ok {
 		return err
 	}
-	const primaryCode = 0xff
 	switch cause.Code() & primaryCode {
 	case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_LOCKED:
 		return fmt.Errorf("%w: %w", ErrConflict, err)
