@@ -28,7 +28,7 @@ func Ledger(ctx context.Context, db *store.Store) (Verdict, error) {
 	r := replay{totals: totals{}}
 	err := db.Snapshot(ctx, func(reader *store.Reader) error {
 		r.reader = reader
-		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.books, r.levels} {
+		for _, step := range []func(context.Context) error{r.movements, r.reservations, r.inbounds, r.books, r.levels, r.sales} {
 			if err := step(ctx); err != nil {
 				return err
 			}

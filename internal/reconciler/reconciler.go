@@ -57,6 +57,7 @@ type Reconciler struct {
 	lastEnd       warehouse.Time
 	countedUpTo   int64
 	lastRechecked warehouse.ID
+	nextSale      string
 
 	sweep sweep
 	// missed is a head that this node's follower has not found again, until NoticeRewind has looked into it.
@@ -133,7 +134,7 @@ func (r *Reconciler) check(ctx context.Context) (err error) {
 	// One check that fails must not silence the others.
 	var failures error
 	for _, check := range []func(context.Context) error{
-		w.checkLedger, w.checkHistory, w.checkShortfalls, w.checkArrivals, w.checkWarehouses, w.checkGate, w.tieOrders,
+		w.checkLedger, w.checkHistory, w.checkShortfalls, w.checkArrivals, w.checkWarehouses, w.checkSales, w.checkGate, w.tieOrders,
 	} {
 		failures = errors.Join(failures, check(ctx))
 	}

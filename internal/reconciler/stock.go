@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/entrepot-inventory/entrepot/internal/store"
 	"github.com/entrepot-inventory/entrepot/warehouse"
@@ -100,6 +101,15 @@ func (w *window) checkWarehouses(ctx context.Context) error {
 // checkGate repairs Redis. The incident of a drift resolves in the first window that finds none.
 func (w *window) checkGate(ctx context.Context) error {
 	drifts, err := w.RepairGate(ctx)
+	// Redis is not to blame for differing from a counter that is itself wrong.
+	drifts = slices.DeleteFunc(drifts, func(drift warehouse.Sighting) bool {
+		if drift.Reference == "" {
+			return false
+		}
+		differs, failure := w.checkSale(ctx, warehouse.Name(drift.Reference))
+		err = cmp.Or(err, failure)
+		return differs
+	})
 	if err == nil || len(drifts) > 0 {
 		w.replace(drifts, func(f warehouse.Fault) bool { return f.Kind == warehouse.GateDrift && err == nil })
 	}

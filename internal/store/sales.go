@@ -36,11 +36,16 @@ func (r *Reader) Sales(ctx context.Context, filter SaleFilter, page Page) (Listi
 
 // SaleBuyers lists, by id, those who have or once had units of a sale.
 func (r *Reader) SaleBuyers(ctx context.Context, id warehouse.Name, page Page) (Listing[warehouse.SaleBuyer], error) {
-	// The keys of a sale's buyers share a prefix, so they are a range of the primary key.
+	after, before := saleBuyerKeys(id)
+	page.After = max(page.After, after)
+	return byKey[warehouse.SaleBuyer](ctx, r.client.SaleBuyer.Query().Where(salebuyer.IDLT(before)), page)
+}
+
+// saleBuyerKeys bounds the keys of a sale's buyers, which share a prefix and so are a range of the primary key.
+func saleBuyerKeys(id warehouse.Name) (after, before string) {
 	prefix := warehouse.SaleBuyer{Sale: id}.Address().Key
 	last := len(prefix) - 1
-	page.After = max(page.After, prefix)
-	return byKey[warehouse.SaleBuyer](ctx, r.client.SaleBuyer.Query().Where(salebuyer.IDLT(prefix[:last]+string(rune(prefix[last]+1)))), page)
+	return prefix, prefix[:last] + string(rune(prefix[last]+1))
 }
 
 // BarredBuyers lists barred buyers by id.
