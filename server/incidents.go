@@ -55,6 +55,7 @@ func (s *Server) addIncidents(context.Context) error {
 	}
 	if !s.config.NoReconciler {
 		s.onLeader("reconcile", 0, service.reconciler.NextWindow)
+		s.measureLag("reconciler", s.storedCursor(reconciler.Name))
 		s.onLeader("sweep the levels", window, service.reconciler.Sweep)
 		s.followers = append(s.followers, reconciler.Witness{Reconciler: service.reconciler})
 		s.every("watch for a rewound ledger", window, service.reconciler.NoticeRewind)

@@ -37,7 +37,7 @@ type ledgerCollector struct{ *Server }
 
 // Describe implements prometheus.Collector.
 func (ledgerCollector) Describe(into chan<- *prometheus.Desc) {
-	for _, metric := range []*prometheus.Desc{sequenceMetric, lagMovementsMetric, lagSecondsMetric, syncLagMetric, clockLeadMetric} {
+	for _, metric := range []*prometheus.Desc{sequenceMetric, lagMovementsMetric, lagSecondsMetric, syncLagMetric, clockLeadMetric, incidentsMetric, compensationsMetric} {
 		into <- metric
 	}
 }
@@ -90,5 +90,5 @@ func (c ledgerCollector) collect(ctx context.Context, gauge func(*prometheus.Des
 			gauge(syncLagMetric, home.Lag(now).Seconds(), string(home.ID))
 		}
 	}
-	return nil
+	return c.collectRecovery(ctx, gauge)
 }

@@ -73,7 +73,7 @@ func (s *Server) features() []func(context.Context) error {
 	return []func(context.Context) error{
 		s.addOperations, s.addKeys, s.addCatalog, s.addSearch, s.addStock, s.addReservations, s.addInbounds, s.addLedger,
 		s.addCallbacks, s.addReports, s.addSuppliers, s.addScans, s.addSales, s.addCosts, s.addFeed,
-		s.addIncidents, s.addCompensations, s.addConsole,
+		s.addIncidents, s.addCompensations, s.addAlerts, s.addConsole,
 	}
 }
 

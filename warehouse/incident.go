@@ -16,6 +16,9 @@ const (
 	UnusualRate        IncidentKind = "UNUSUAL_RATE"
 )
 
+// IncidentKinds lists every kind.
+var IncidentKinds = []IncidentKind{Oversold, LedgerMismatch, OrderMismatch, GateDrift, StaleWarehouse, UnconfirmedArrival, UnusualRate}
+
 // Severity says how soon a person is needed.
 type Severity string
 

@@ -46,6 +46,11 @@ func (r *Reader) Compensations(ctx context.Context, filter CompensationFilter, p
 	return newestFirst(ctx, query, page, func(c warehouse.Compensation) warehouse.Time { return c.CreateTime })
 }
 
+// CountCompensations counts those in a state, apart from any that a person has rejected.
+func (r *Reader) CountCompensations(ctx context.Context, state warehouse.CompensationState) (int, error) {
+	return r.client.Compensation.Query().Where(compensation.State(string(state)), compensation.Rejected(false)).Count(ctx)
+}
+
 // DueCompensations returns the ids of those whose next try has come, longest overdue first.
 func (r *Reader) DueCompensations(ctx context.Context, now warehouse.Time, limit int) (ids []warehouse.ID, err error) {
 	err = r.client.Compensation.Query().Where(compensation.NextTimeLTE(int64(now))).

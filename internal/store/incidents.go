@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/entrepot-inventory/entrepot/ent"
 	"github.com/entrepot-inventory/entrepot/ent/incident"
 	"github.com/entrepot-inventory/entrepot/warehouse"
 )
@@ -37,4 +38,26 @@ func (r *Reader) UnresolvedIncidents(ctx context.Context, kind warehouse.Inciden
 			incident.FieldSeverity, incident.FieldState, incident.FieldSummary, incident.FieldGap, incident.FieldCreateTime,
 		).Scan(ctx, &rows)
 	return rows, err
+}
+
+// IncidentClass is what incidents are counted by.
+type IncidentClass struct {
+	Kind     warehouse.IncidentKind  `json:"kind"`
+	Severity warehouse.Severity      `json:"severity"`
+	State    warehouse.IncidentState `json:"state"`
+}
+
+// CountIncidents counts the open and acknowledged incidents.
+func (r *Reader) CountIncidents(ctx context.Context) (map[IncidentClass]int64, error) {
+	var rows []struct {
+		IncidentClass
+		Count int64 `json:"count"`
+	}
+	err := r.client.Incident.Query().Where(incident.StateIn(string(warehouse.IncidentOpen), string(warehouse.IncidentAcknowledged))).
+		GroupBy(incident.FieldKind, incident.FieldSeverity, incident.FieldState).Aggregate(ent.As(ent.Count(), "count")).Scan(ctx, &rows)
+	counts := make(map[IncidentClass]int64, len(rows))
+	for _, row := range rows {
+		counts[row.IncidentClass] = row.Count
+	}
+	return counts, err
 }
