@@ -30,7 +30,7 @@ type Key struct {
 func (k Key) Address() Address { return Address{keys, k.ID.Key()} }
 
 // tombstone is the row that says that the key's secret is dead. It has no role, which keeps it out of lists.
-func (k Key) tombstone() Key { return Key{ID: ID("dead " + k.SecretHash)} }
+func (k Key) tombstone() Key { return Key{ID: ID("dead:" + k.SecretHash)} }
 
 // bury keeps a key's secret from being issued again, whatever becomes of the key's own row.
 func (tx *Tx) bury(key Key) {
