@@ -72,7 +72,7 @@ func TestAFailedCompensationShowsInTheLogAndTheMetrics(t *testing.T) {
 	const failed = `entrepot_compensations{state="FAILED"}`
 	servertest.Eventually(t, "the compensation has failed", func() bool {
 		// Its tries would take half an hour.
-		n.sql(`UPDATE compensations SET steps = CAST('[{"name": "order.cancel", "tries": 12}]' AS BLOB) WHERE begun`)
+		n.sql(`UPDATE compensations SET steps = '[{"name": "order.cancel", "tries": 12}]' WHERE begun`)
 		return scrapeMetrics(t, n.Node)[failed] == 1
 	})
 	require.Equal(t, http.StatusOK, n.HTTP("POST", "/v1/compensations/o1:reject", "{}").Status)

@@ -232,7 +232,11 @@ func TestTheSweepFindsWhatNothingTouches(t *testing.T) {
 	}{
 		"a level":    {"UPDATE levels SET damaged = 4 WHERE sku = 'MUG'", "UPDATE levels SET damaged = 0", "damaged is 4, but its movements come to 0", true},
 		"a movement": {"UPDATE movements SET quantity = 5 WHERE id = 2", "UPDATE movements SET quantity = 2 WHERE id = 2", "movement 2 does not match its hash", false},
-		"an order":   {"UPDATE reservations SET id = 'other'", "UPDATE reservations SET id = 'o1'", "reserved is 2, but its open reservations come to 0", false},
+		"an order's JSON": {
+			`UPDATE reservations SET allocations = replace(CAST(allocations AS TEXT), '"reserved":2', '"reserved":3')`,
+			`UPDATE reservations SET allocations = replace(allocations, '"reserved":3', '"reserved":2')`, "reserved is 2, but its open reservations come to 3", false,
+		},
+		"an order": {"UPDATE reservations SET id = 'other'", "UPDATE reservations SET id = 'o1'", "reserved is 2, but its open reservations come to 0", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -243,6 +247,7 @@ func TestTheSweepFindsWhatNothingTouches(t *testing.T) {
 			n.sql(fault.damage)
 			incident := n.await(pb.Incident_LEDGER_MISMATCH)
 			require.Contains(t, incident.GetSummary(), fault.summary)
+			require.Len(t, servertest.Call(t, n.Reservations.ListReservations, &pb.ListReservationsRequest{}).GetReservations(), 1)
 			require.Equal(t, fault.frozen, n.Level("sz", "MUG").GetFrozen())
 			n.sql(fault.repair)
 			n.awaitResolved(incident)

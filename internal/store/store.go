@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/entrepot-inventory/entrepot/ent"
@@ -117,9 +118,12 @@ type Reader struct {
 	conn    entsql.ExecQuerier
 }
 
-func newReader(dialect string, conn entsql.ExecQuerier) *Reader {
-	driver := entsql.NewDriver(dialect, entsql.Conn{ExecQuerier: conn})
-	return &Reader{ent.NewClient(ent.Driver(driver)), dialect, conn}
+func newReader(name string, conn entsql.ExecQuerier) *Reader {
+	driver := entsql.NewDriver(name, entsql.Conn{ExecQuerier: conn})
+	if name == dialect.SQLite {
+		return &Reader{ent.NewClient(ent.Driver(textAsBytes{driver})), name, conn}
+	}
+	return &Reader{ent.NewClient(ent.Driver(driver)), name, conn}
 }
 
 // anyText lets a search hold text that PostgreSQL would refuse. No row holds such text, so it finds nothing.
