@@ -121,7 +121,7 @@ func keysAreBytes(t *testing.T, db *store.Store) {
 	ids := []warehouse.ID{"a", "A", "B", "á", "a\u0301", "a b", "a-b", "ab", "_", "10", "9", "ß", "ss", "😀", "😁", "\ufffd", warehouse.ID(strings.Repeat("😀", 128))}
 	var writes []warehouse.Write
 	for _, id := range ids {
-		writes = append(writes, inserted(warehouse.Key{ID: id}), inserted(warehouse.Request{Key: string(id)}), inserted(warehouse.Request{Key: string(id) + " "}))
+		writes = append(writes, inserted(warehouse.Key{ID: id, Role: warehouse.Admin}), inserted(warehouse.Request{Key: string(id)}), inserted(warehouse.Request{Key: string(id) + " "}))
 	}
 	write(t, db, writes...)
 	requireWritten(t, db, writes...)
