@@ -18,7 +18,7 @@ type bug struct{ file, right, wrong string }
 
 var bugs = map[string]bug{
 	// A level offers one unit more than it has.
-	"oversell": {"warehouse/stock.go", "stock.Available-stock.SafetyStock", "stock.Available-stock.SafetyStock+1"},
+	"oversell": {"warehouse/stock.go", "l.Available-l.SafetyStock", "l.Available-l.SafetyStock+1"},
 	// A repeated request is decided again.
 	"twice": {"warehouse/command.go", `return true, checkRepeat("request_id"`, `return false, checkRepeat("request_id"`},
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"entgo.io/ent/dialect"
@@ -124,9 +125,10 @@ func (mysql) risks(ctx context.Context, db *sql.DB) ([]string, error) {
 		}
 		settings[name] = value
 	}
-	var replicas int
-	err = errors.Join(rows.Err(),
-		db.QueryRowContext(ctx, "SELECT COUNT(*) FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'").Scan(&replicas))
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	replicas, err := mysqlReplicas(ctx, db)
 
 	var risks []string
 	if flush := settings["innodb_flush_log_at_trx_commit"]; flush == "0" || flush == "2" {
@@ -139,6 +141,27 @@ func (mysql) risks(ctx context.Context, db *sql.DB) ([]string, error) {
 		risks = append(risks, "replication is asynchronous, so a failover loses the latest commits: turn semisynchronous replication on")
 	}
 	return risks, err
+}
+
+// mysqlReplicas avoids information_schema.processlist, which fails while any session's statement holds an emoji.
+func mysqlReplicas(ctx context.Context, db *sql.DB) (replicas int, _ error) {
+	rows, err := db.QueryContext(ctx, "SHOW PROCESSLIST")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = rows.Close() }()
+	columns, err := rows.Columns()
+	var command string
+	into := slices.Repeat([]any{new(sql.RawBytes)}, len(columns))
+	if at := slices.Index(columns, "Command"); at >= 0 {
+		into[at] = &command
+	}
+	for err == nil && rows.Next() {
+		if err = rows.Scan(into...); strings.HasPrefix(command, "Binlog Dump") {
+			replicas++
+		}
+	}
+	return replicas, cmp.Or(err, rows.Err())
 }
 
 // lock need not start the transaction, since a batch's connection does not commit by itself.

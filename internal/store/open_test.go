@@ -1,12 +1,14 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -108,6 +110,16 @@ func TestSettingsThatCanLoseCommitsAreNamed(t *testing.T) {
 	for _, kind := range []testservers.Kind{testservers.Postgres, testservers.MySQL, testservers.MariaDB} {
 		t.Run("defaults of "+string(kind), func(t *testing.T) { requireRisks(t, openStore(t, testservers.Database(t, kind))) })
 	}
+	t.Run("mysql beside a statement with an emoji", func(t *testing.T) {
+		db := openStore(t, testservers.Database(t, testservers.MySQL))
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		go func() { _, _ = db.SQL().ExecContext(ctx, "DO GET_LOCK(DATABASE(), 0), SLEEP(60), '😀'") }()
+		require.Eventually(t, func() (running bool) {
+			return db.SQL().QueryRowContext(ctx, "SELECT NOT IS_FREE_LOCK(DATABASE())").Scan(&running) == nil && running
+		}, time.Minute, time.Millisecond)
+		requireRisks(t, db)
+	})
 	t.Run("postgres", func(t *testing.T) {
 		location, err := testservers.New(t, testservers.Postgres, "-c", "fsync=off", "-c", "synchronous_commit=off").NewDatabase(t.Context())
 		require.NoError(t, err)
