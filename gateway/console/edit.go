@@ -13,7 +13,7 @@ import (
 // keptWhenOmitted are the fields that the API leaves alone unless they are sent, which is safer than sending them back.
 var keptWhenOmitted = []protoreflect.FullName{
 	"entrepot.v1.PutWarehouseRequest.file_settings", "entrepot.v1.PutWarehouseRequest.sync",
-	"entrepot.v1.AmendReservationRequest.lines", "entrepot.v1.AmendReservationRequest.amount",
+	"entrepot.v1.AmendReservationRequest.amount",
 }
 
 // maskedURL is read back as its host alone, so only what was typed may be sent.
@@ -47,7 +47,7 @@ func addInputs(inputs url.Values, fields []field) {
 }
 
 // rebase turns the request of an edit form into what is stored now, with the user's changes on top.
-// Doing so again gives the same request, so a form that is sent twice still applies once.
+// A form that is sent twice gives the same request, or is refused if someone else has made a change in between.
 func (v *visit) rebase(method protoreflect.MethodDescriptor, request proto.Message) error {
 	inputs, err := url.ParseQuery(v.r.PostForm.Get("shown"))
 	if err != nil {

@@ -126,6 +126,11 @@ func TestEveryOtherEditKeepsWhatOthersChanged(t *testing.T) {
 	order := servertest.Call(t, node.Reservations.GetReservation, &pb.GetReservationRequest{Id: "SO"})
 	require.Equal(t, "30.50", order.GetAmount())
 	require.Equal(t, []int{50 - 3 - 2 - 2, 50 - 4}, []int{node.Sellable("MUG"), node.Sellable("POT")})
+
+	// The totals that the form shows bring back what was released.
+	servertest.Call(t, node.Reservations.ReleaseReservation, &pb.ReleaseReservationRequest{Id: "SO", RequestId: "some", Lines: []*pb.Line{{Sku: "POT", Quantity: 3}}})
+	c.opens("/console/order?id=SO", "AmendReservation", "")(nil)
+	require.Equal(t, 50-4, node.Sellable("POT"))
 }
 
 func TestAnEditDoesNotBringBackWhatWasDeleted(t *testing.T) {
