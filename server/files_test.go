@@ -138,8 +138,13 @@ func TestSKUsThatLookLikeTotalsOrDamageSurviveAnExport(t *testing.T) {
 	for _, sku := range []string{"Total", "#N/A", "6E+12"} {
 		node.Adjust("us", sku, 3)
 	}
-	report := uploadFile(t, node, "as_of=now&complete=true", node.HTTP(http.MethodGet, "/v1/files:export", "").Body).GetReports()[0]
+	export := node.HTTP(http.MethodGet, "/v1/files:export", "").Body
+	report := uploadFile(t, node, "as_of=now&complete=true", export).GetReports()[0]
 	require.Equal(t, []int32{0, 3}, []int32{report.GetChanged(), report.GetUnchanged()})
+
+	fresh := servertest.Start(t).Warehouses()
+	uploadFile(t, fresh, "as_of=now", export)
+	require.Equal(t, 3, fresh.Sellable("Total"))
 }
 
 func TestAWarehouseRemembersHowItsFilesAreRead(t *testing.T) {
@@ -196,7 +201,7 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 func TestAnAliasThatHidesASKUMisleadsNeitherExportsNorCounts(t *testing.T) {
 	t.Parallel()
 	node := servertest.Start(t).Warehouses()
-	uploadFile(t, node, "warehouse=sz&as_of=now", "sku,quantity\nA,1\nB,20\nsku:B,300\n")
+	uploadFile(t, node, "warehouse=sz&as_of=now", "sku,quantity\nA,1\nB,20\nsku:sku:B,300\n")
 	uploadFile(t, node, "catalogue=true", "sku,alias,alias units,alias warehouse\nB,A,6,sz\nA,barcode,1,\n")
 	export := node.HTTP(http.MethodGet, "/v1/files:export", "").Body
 	require.Contains(t, export, "sz,sku:A,1,\nsz,B,20,\nsz,sku:sku:B,300,\n")

@@ -166,12 +166,12 @@ func (b *bookkeeper) correctDown(m *Movement) {
 func (b *bookkeeper) uncount(m *Movement) {
 	layers := &b.holding(m.Place).Layers
 	found, missing := b.tx.pickFromShelf(b.holding(m.Place), m.Quantity, lastFound)
-	sold := b.confirmSold(m.Place, missing)
-	missing -= unitsIn(sold)
+	left := b.confirm(m.Place, missing)
+	missing -= unitsIn(left)
 	layers.Lost.take(missing, lastFound)
 	lost := b.takeOut(m.Place, missing, Debt{})
 	layers.noteLost(lost)
-	b.lose(m, slices.Concat(found, sold, lost))
+	b.lose(m, slices.Concat(found, left, lost))
 }
 
 var lastFound = pick{only: func(l Layer) bool { return l.Found }, newest: true}

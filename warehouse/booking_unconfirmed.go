@@ -2,23 +2,28 @@ package warehouse
 
 import "slices"
 
-// noteUnconfirmed remembers the sale of found units while reports have found more than receipts explain. They are
-// probably an inbound's, and its receipt will give them their real cost.
-func (b *bookkeeper) noteUnconfirmed(place Place, sold Layer, order ID) {
-	if !sold.Found {
+// noteUnconfirmed remembers found units that leave while reports have found more than receipts explain. They are
+// probably an inbound's, and its receipt will give those that were sold their real cost.
+func (b *bookkeeper) noteUnconfirmed(place Place, left Debt) {
+	if !left.Layer.Found {
 		return
 	}
 	if level, _ := get(b.tx, Level{Place: place}); level.Found > 0 {
-		b.holding(place).Layers.Unconfirmed.add(Debt{Layer: sold, Sold: true, Order: order})
+		b.holding(place).Layers.Unconfirmed.add(left)
 	}
 }
 
-// confirmSold gives up to some unconfirmed sales the oldest units on the shelf, and returns the found ones that they had.
-func (b *bookkeeper) confirmSold(place Place, units int64) (replaced []Layer) {
+// confirm gives up to some unconfirmed sales the oldest units on the shelf, and returns the found ones that they had.
+// Units that left in another way keep their estimate, so for those it returns the oldest themselves.
+func (b *bookkeeper) confirm(place Place, units int64) (replaced []Layer) {
 	layers := &b.holding(place).Layers
 	var sales Debts
 	layers.Unconfirmed, sales = layers.Unconfirmed.cutNewest(units)
 	for _, sale := range sales {
+		if !sale.Sold {
+			replaced = append(replaced, b.takeOut(place, sale.Layer.Units, sale)...)
+			continue
+		}
 		found := []Layer{sale.Layer}
 		standsIn := func(part OrderPart) bool {
 			return part.Place == place && part.Layer.Legs == nil && !part.Layer.Estimated && part.Layer.UnitCost == sale.Layer.UnitCost

@@ -103,9 +103,8 @@ func (b *bookkeeper) takeOut(place Place, units int64, debt Debt) []Layer {
 func (b *bookkeeper) takeOldest(place Place, units int64, debt Debt) (taken []Layer, missing int64) {
 	taken, missing = b.holding(place).Layers.Shelf.take(units, pick{high: !debt.Sold})
 	for i := range taken {
-		if debt.Sold {
-			b.noteUnconfirmed(place, taken[i], debt.Order)
-		}
+		debt.Layer = taken[i]
+		b.noteUnconfirmed(place, debt)
 		taken[i].Found = false
 	}
 	return taken, missing

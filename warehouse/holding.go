@@ -41,7 +41,7 @@ type Layers struct {
 	Lost Pile `json:"lost,omitempty"`
 	// Debts only exist while the shelf is empty.
 	Debts Debts `json:"debts,omitempty"`
-	// Unconfirmed is the latest sales of found units, of no more units than the level's Found. It has no value in the books.
+	// Unconfirmed is the found units that left last, and no more than the level's Found. It has no value in the books.
 	Unconfirmed Debts `json:"unconfirmed,omitempty"`
 	// Latest is the latest known unit cost.
 	Latest Money `json:"latest,omitempty"`

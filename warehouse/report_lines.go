@@ -61,6 +61,8 @@ func (q ResolveCodes) Answer(tx *Tx) (Resolved, error) {
 		if found {
 			count.SKU, count.key = sku.Code, sku.Code.Key()
 			count.Quantity, count.UnitCost = count.Quantity*units, count.UnitCost.per(units)
+		} else if own := count.SKU.unmarked().trimmed(); own != count.SKU {
+			count.SKU, count.key = own, own.Key()
 		}
 		resolved.Counts = append(resolved.Counts, count)
 	}

@@ -26,6 +26,21 @@ func CurrencyIn(cell string) string {
 	return currencyMark.FindString(norm.NFKC.String(cell))
 }
 
+var (
+	codeInBrackets = regexp.MustCompile(`[(（\[]([A-Z]{3})[)）\]]`)
+	longWord       = regexp.MustCompile(`\p{Latin}{4,}`)
+)
+
+// CurrencyInHeading is CurrencyIn for words, of which "audited" is no AUD. It also takes any ISO code in brackets.
+func CurrencyInHeading(heading string) string {
+	if found := codeInBrackets.FindStringSubmatch(heading); found != nil {
+		if _, err := currency.ParseISO(found[1]); err == nil {
+			return found[1]
+		}
+	}
+	return CurrencyIn(strings.ToUpper(longWord.ReplaceAllString(heading, " ")))
+}
+
 // MayMean says whether a mark from CurrencyIn can stand for the currency with an ISO code, as $ can for many.
 func MayMean(mark, code string) bool {
 	if mark == code || slices.Contains(localMarks[code], mark) {

@@ -230,8 +230,11 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-// rowWidths holds a row as wide as the header, and the first wider one.
-type rowWidths struct{ even, wide Row }
+// rowWidths counts the rows that are as wide as the header, and those that are wider by empty cells.
+type rowWidths struct {
+	even, wide int
+	lastWide   Row
+}
 
 func (t *Table) check(row Row, count int, seen *rowWidths) error {
 	if count > MaxRows {
@@ -242,15 +245,15 @@ func (t *Table) check(row Row, count int, seen *rowWidths) error {
 	case t.Format == XLSX:
 		return nil
 	case len(row.Cells) == width:
-		seen.even = row
+		seen.even++
 	case len(row.Cells) > width && (Row{Cells: row.Cells[width:]}).filled() > 0:
 		return t.shifted(row)
-	case len(row.Cells) > width && seen.wide.Number == 0:
-		seen.wide = row
+	case len(row.Cells) > width:
+		seen.wide, seen.lastWide = seen.wide+1, row
 	}
-	// Some programs end every row with a separator. In only some rows, it may be an empty last cell that was pushed out.
-	if width > 2 && seen.even.Number > 0 && seen.wide.Number > 0 {
-		return t.shifted(seen.wide)
+	// Some programs end every row with a separator. In a few rows only, it may be an empty last cell that was pushed out.
+	if width > 2 && seen.wide > 0 && seen.even >= seen.wide {
+		return t.shifted(seen.lastWide)
 	}
 	return nil
 }

@@ -1,10 +1,6 @@
 package stockfile
 
-import (
-	"strings"
-
-	"github.com/entrepot-inventory/entrepot/internal/sheet"
-)
+import "github.com/entrepot-inventory/entrepot/internal/sheet"
 
 const costPlaces = 4
 
@@ -45,7 +41,7 @@ func (r *reading) unitCost(row sheet.Row, column int) (string, error) {
 func (r *reading) isForeign(row sheet.Row, column int) bool {
 	costs := &r.costs
 	if costs.heading == nil {
-		costs.heading = new(sheet.CurrencyIn(strings.ToUpper(r.table.Header.Cell(column))))
+		costs.heading = new(sheet.CurrencyInHeading(r.table.Header.Cell(column)))
 	}
 	for _, mark := range [...]string{sheet.CurrencyIn(row.Cell(column)), *costs.heading} {
 		if mark == "" || costs.books == "" || sheet.MayMean(mark, costs.books) {

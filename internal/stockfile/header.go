@@ -52,8 +52,8 @@ var (
 	}
 	sellableNames = names{
 		"available", "available quantity", "available qty", "quantity available", "qty available", "available stock",
-		"available stock quantity", "stock available", "sellable", "sellable quantity", "sellable qty",
-		"可用库存量", "可用库存", "可用数量", "可用量", "可售库存", "可售数量", "可售", "库存可用", "库存可售",
+		"available stock quantity", "sellable", "sellable quantity", "sellable qty",
+		"可用库存量", "可用库存", "可用数量", "可用量", "可售库存", "可售数量", "可售",
 	}
 	warehouseNames = names{"warehouse", "warehouse id", "warehouse code", "warehouse name", "仓库", "仓库编码", "仓库代码", "仓库名称", "倉庫"}
 	unitCostNames  = names{"unit cost", "cost price", "cost per item", "cost per unit", "cost", "purchase price", "单位成本", "成本单价", "成本价", "采购单价", "采购价", "成本"}
@@ -62,17 +62,34 @@ var (
 // A header holds the keys of a row's cells: whole, and without a remark in brackets such as "(USD)".
 type header struct{ whole, short []string }
 
-// stateRemark says which units a column counts, so "Qty (reserved)" is no "Qty".
-var stateRemark = regexp.MustCompile(`(?i)availab|sellable|reserv|commit|allocat|transit|inbound|incoming|order|hold|damag|defect|sold|min\b|max\b|safety|` +
-	`可用|可售|在途|锁定|鎖定|占用|预留|预占|冻结|待|不良|次品|残|损|已售|安全`)
+// A remark on a quantity may say that it counts other units, as in "Qty (reserved)", or only what it takes in or leaves out.
+var (
+	otherUnits = regexp.MustCompile(`(?i)\b(?:unavailab|unsellab|reserv|commit|allocat|transit|inbound|incoming|order|hold\b|damag|defect|sold|min\b|max\b|safety)|` +
+		`不可|在途|锁定|鎖定|占用|预留|预占|冻结|待|不良|次品|残|损|已售|安全`)
+	sellableUnits = regexp.MustCompile(`(?i)\b(?:available|sellable)|可用|可售`)
+	scopeOfUnits  = regexp.MustCompile(`(?i)\b(?:incl|excl|with|net\b|less\b|plus\b)|[含除包]`)
+)
+
+// shortKey is that of a header without its remark, unless the remark makes it another quantity.
+func shortKey(name, remark string) string {
+	short := key(name)
+	switch {
+	case scopeOfUnits.MatchString(remark) || !slices.ContainsFunc(onHandNames, func(n string) bool { return key(n) == short }):
+	case otherUnits.MatchString(remark):
+		return key(name + remark)
+	case sellableUnits.MatchString(remark):
+		return key(sellableNames[0])
+	}
+	return short
+}
 
 func newHeader(cells []string) header {
 	h := header{make([]string, len(cells)), make([]string, len(cells))}
 	for i, cell := range cells {
 		h.whole[i] = key(cell)
 		h.short[i] = h.whole[i]
-		if bracket := strings.IndexAny(cell, "(（["); bracket > 0 && !stateRemark.MatchString(cell[bracket:]) {
-			h.short[i] = key(cell[:bracket])
+		if bracket := strings.IndexAny(cell, "(（["); bracket > 0 {
+			h.short[i] = shortKey(cell[:bracket], cell[bracket:])
 		}
 	}
 	return h

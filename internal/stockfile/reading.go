@@ -106,7 +106,7 @@ func (r *reading) use(field Field, column int) {
 	r.summary.Columns = append(r.summary.Columns, Column{field, r.table.Header.Cell(column), column + 1})
 }
 
-var totalsLabel = regexp.MustCompile(`^(?i:(?:grand |sub-? ?)?totals?|gesamt|summe|[合总總小共] *[计計])\s*(?:[(（].*[)）])?[:：]?$`)
+var totalsLabel = regexp.MustCompile(`^(?i:(?:grand |sub-? ?)?totals?|gesamt|summe|[合总總小共] *[计計])\s*(?:[(（]\d+ ?(?i:(?:item|row|line|sku|product)s?|[项条个])[)）])?[:：]?$`)
 
 // eachSKU visits the rows that have a SKU, and counts the others.
 func (r *reading) eachSKU(column int, visit func(row sheet.Row, sku string) error) error {

@@ -43,6 +43,14 @@ var stockFiles = map[string]struct {
 		content: "SKU,库存(在途),Qty (reserved),Qty (available)\nMUG,300,3,72\nTotal (1 item),300,3,72\n",
 		layout:  "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::MUG:72:", skipped: stockfile.Skipped{Totals: 1}, warning: "row of totals",
 	},
+	"remarks that change nothing": {
+		content: "SKU,Warehouse (stock holding),On hand (incl. reserved),Available,Cost (audited; with inbound freight)\nTotal (500ml),us,10,7,2\n",
+		options: stockfile.StockOptions{Currency: "CNY"}, layout: "plain", basis: warehouse.OnHand, lines: "2:us:Total (500ml):10:2",
+	},
+	"a sellable quantity by its remark, and a separator after all but the totals": {
+		content: "SKU,数量(可用),Cost (SGD)\nA,5,1,\nB,6,1,\n,11,2\n", options: stockfile.StockOptions{Currency: "CNY"},
+		layout: "plain-sellable", basis: warehouse.NetOfPicking, lines: "2::A:5: 3::B:6:", skipped: stockfile.Skipped{BlankSKU: 1}, warning: "in SGD",
+	},
 	"costs in several currencies": {
 		content: "sku,qty,cost\nA,1,￥2\nB,1,$2.50\nC,1,3 EUR\nD,1,4元\nE,1,5美元\nF,1,CN¥6\n", options: stockfile.StockOptions{Currency: "CNY"},
 		layout: "plain", basis: warehouse.OnHand, lines: "2::A:1:2 3::B:1: 4::C:1: 5::D:1:4 6::E:1: 7::F:1:6", warning: "row 3: the cost is in $, but the books are in CNY",
