@@ -29,13 +29,6 @@ func (q CheckReport) Answer(tx *Tx) (Report, error) {
 	return report, cmp.Or(homeErr, timeErr, checkOneOf("basis", report.Basis, OnHand, NetOfPicking), checkText("name", q.Source))
 }
 
-// SortCounts puts counts in the order of their keys, which is that in which rows are stored.
-func SortCounts(counts []Count) {
-	slices.SortFunc(counts, func(a, b Count) int {
-		return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.position, b.position))
-	})
-}
-
 // SumCounts leaves one count for each SKU, in the order of their keys. It works in place.
 func SumCounts(counts []Count) ([]Count, error) {
 	SortCounts(counts)
