@@ -170,6 +170,23 @@ func TestInARushTheDatabaseChecksThatAnIDIsNew(t *testing.T) {
 	})
 }
 
+// succeedAroundAnAbandonedSlice drafts a call ahead. The draft stops at a slice, and once that is abandoned, the call
+// behind it is next in line.
+func (n *node) succeedAroundAnAbandonedSlice(t *testing.T, ahead, behind submission) {
+	t.Helper()
+	calls := []submission{long("", reserve("first", 1)), ahead}
+	for i := range loadAheadFrom {
+		calls = append(calls, order(warehouse.ID(fmt.Sprint(i)), 1))
+	}
+	impatient, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	n.once("commit", func() error { n.ahead.stop(); giveUp(); return nil })
+	drafted, abandoned := n.enqueue(t.Context(), calls...), n.enqueue(impatient, restock("second", 1))
+	n.succeed(behind)
+	require.NoError(t, errors.Join(drafted()...))
+	require.Equal(t, []error{context.Canceled}, abandoned())
+}
+
 func TestARowThatIsBetOnIsNotRemovedInTheSameBatch(t *testing.T) {
 	bar, bob := warehouse.BarBuyer{Buyer: "bob", Reason: "bot"}, warehouse.BarredBuyer{Buyer: "bob"}.Address()
 	first := newShop(t, 1000)
@@ -178,18 +195,7 @@ func TestARowThatIsBetOnIsNotRemovedInTheSameBatch(t *testing.T) {
 	n.succeed(order("warm", 1))
 	n.stopClock()
 	n.streak = betAfter
-	calls := []submission{long("", reserve("first", 1)), call("", bar)}
-	for i := range loadAheadFrom {
-		calls = append(calls, order(warehouse.ID(fmt.Sprint(i)), 1))
-	}
-	// The draft stops at a slice and bets. Once that is abandoned, the call behind it is next in line.
-	impatient, giveUp := context.WithCancel(t.Context())
-	defer giveUp()
-	n.once("commit", func() error { n.ahead.stop(); giveUp(); return nil })
-	drafted, abandoned := n.enqueue(t.Context(), calls...), n.enqueue(impatient, restock("second", 1))
-	n.succeed(call("", warehouse.UnbarBuyer{Buyer: "bob"}))
-	require.NoError(t, errors.Join(drafted()...))
-	require.Equal(t, []error{context.Canceled}, abandoned())
+	n.succeedAroundAnAbandonedSlice(t, call("", bar), call("", warehouse.UnbarBuyer{Buyer: "bob"}))
 	rows, err := n.db.Load(t.Context(), []warehouse.Address{bob})
 	require.NoError(t, err)
 	require.Nil(t, rows[bob])
@@ -214,17 +220,7 @@ func TestAnUpdateIsNoCheckOfAGuessThatTheRowIsAbsent(t *testing.T) {
 		}
 		return nil
 	}
-	calls := []submission{long("", reserve("first", 1)), cup("guessed")}
-	for i := range loadAheadFrom {
-		calls = append(calls, order(warehouse.ID(fmt.Sprint(i)), 1))
-	}
-	impatient, giveUp := context.WithCancel(t.Context())
-	defer giveUp()
-	n.once("commit", func() error { n.ahead.stop(); giveUp(); return nil })
-	drafted, abandoned := n.enqueue(t.Context(), calls...), n.enqueue(impatient, restock("second", 1))
-	n.succeed(cup("updates"))
-	require.NoError(t, errors.Join(drafted()...))
-	require.Equal(t, []error{context.Canceled}, abandoned())
+	n.succeedAroundAnAbandonedSlice(t, cup("guessed"), cup("updates"))
 }
 
 func TestALongCommandIsDecidedOnceIfItNamesItsRows(t *testing.T) {
