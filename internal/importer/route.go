@@ -93,11 +93,11 @@ func (r router) split(stock *stockfile.Stock) (shares []*share, skipped int, err
 			ours.lines = append(ours.lines, int32(index))
 		}
 	}
-	lenient := r
-	lenient.mixed = false
+	// A blank changes no level, so it may be anyone's.
+	r.mixed = false
 	for index := range stock.Blanks.Len() {
 		// A row without a quantity is skipped, so its warehouse need not be known.
-		if home, _ := lenient.home(stock.Blanks.At(index).Warehouse); home != nil && byID[home.ID] != nil {
+		if home, _ := r.home(stock.Blanks.At(index).Warehouse); home != nil && byID[home.ID] != nil {
 			byID[home.ID].blanks = append(byID[home.ID].blanks, int32(index))
 		}
 	}
